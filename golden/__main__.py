@@ -9,7 +9,7 @@ import anyio
 from golden.cases import FOLDER, load_cases
 from golden.run import Run
 from webstack.faces.cli.program import Problem
-from webstack.faces.cli.session import open_service, read_settings
+from webstack.faces.cli.session import open_backend, read_settings
 from webstack_common.logs import configure_logging
 
 
@@ -42,7 +42,7 @@ async def check(run: Run) -> bool:
         needs_browser = any(case.kind in ("script", "wall") for case in run.cases.values())
         async with open_offline(needs_browser=needs_browser) as (stack, origin):
             return await run.check(stack, origin)
-    async with open_service(read_settings(), "golden") as service:
+    async with open_backend(read_settings(), "golden") as service:
         return await run.check(service)
 
 

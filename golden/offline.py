@@ -8,13 +8,13 @@ from golden.cases import FOLDER
 from tests.support import documents, pages
 from tests.support.site import Exchange, Site
 from tests.support.stack import open_test_stack, read
-from webstack.core.service import Service
+from webstack.core.backend import Backend
 
 _START_TRIES = 4
 
 
 @asynccontextmanager
-async def open_offline(*, needs_browser: bool) -> AsyncIterator[tuple[Service, str]]:
+async def open_offline(*, needs_browser: bool) -> AsyncIterator[tuple[Backend, str]]:
     """The stack, and the site's origin."""
     with Site() as site:
         _fill(site)
@@ -24,7 +24,7 @@ async def open_offline(*, needs_browser: bool) -> AsyncIterator[tuple[Service, s
             yield stack, site.url("")
 
 
-async def _start_browser(stack: Service, site: Site) -> None:
+async def _start_browser(stack: Backend, site: Site) -> None:
     """On a busy machine its start can outlast a render, and the first page would go to the next tier."""
     for _ in range(_START_TRIES):
         if not (await read(stack, site.url("/article.html"), tier=3)).error:

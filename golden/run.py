@@ -7,7 +7,7 @@ from pathlib import Path
 from golden.cases import Case
 from golden.content import Content
 from golden.drift import Record, load_baseline, save_baseline
-from webstack.core.service import Service
+from webstack.core.backend import Backend
 from webstack.core.sources import failed_source
 from webstack.faces.cli.safe_text import one_line
 from webstack.models.base import Mode
@@ -24,7 +24,7 @@ class Run:
     """The pages cannot change. So drift is a failure, and the baseline is written only on request."""
     rewrite: bool = False
 
-    async def check(self, service: Service, origin: str = "") -> bool:
+    async def check(self, service: Backend, origin: str = "") -> bool:
         """Whether all is well. One page at a time, so that none waits out its deadline behind another."""
         try:
             saved = load_baseline(self.baseline_path)
@@ -58,7 +58,7 @@ class Run:
         return not (results["FAIL"] or (self.is_fixed and results["drift"]))
 
 
-async def _read(service: Service, url: str) -> Source:
+async def _read(service: Backend, url: str) -> Source:
     request = ExtractRequest(urls=[url], mode=Mode.DEEP, max_chars=10_000_000, fresh=True)
     answer = await service.extract(request)
     return failed_source(url, answer) if isinstance(answer, Failure) else answer.results[0]

@@ -30,7 +30,7 @@ from webstack.policy.politeness import Politeness
 from webstack.policy.robots import Robots
 from webstack.read.adapters.registry import build_adapters
 from webstack.read.examiner import Examiner, status_failure
-from webstack.read.fetcher import Ask, Fetcher
+from webstack.read.fetcher import Fetcher, FetchOptions
 from webstack.read.pages import Pages
 from webstack.read.plan import Planner
 from webstack.read.reader import Reader
@@ -216,7 +216,7 @@ async def _blocklists(settings: Settings, fetcher: Fetcher, opened: AsyncExitSta
 
 async def _download_list(fetcher: Fetcher, url: str) -> bytes | Failure:
     target = parse_target(url)
-    ask = Ask(max_bytes=_MAX_BLOCKLIST_BYTES, api=True)
+    ask = FetchOptions(max_bytes=_MAX_BLOCKLIST_BYTES, api=True)
     file = target if isinstance(target, Failure) else await fetcher.fetch(target, ask)
     if isinstance(file, Failure):
         return file

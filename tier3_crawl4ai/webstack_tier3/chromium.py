@@ -14,7 +14,7 @@ from playwright.async_api import Browser, BrowserContext, Error
 
 from webstack_common.failures import Failure
 from webstack_common.page import BUSY
-from webstack_common.page.settle import Allowance
+from webstack_common.page.settle import TimeLeft
 from webstack_common.wire import RenderRequest, Snapshot
 from webstack_tier3 import profile
 from webstack_tier3.messages import Job, Launch
@@ -81,10 +81,10 @@ class Chromium:
             if queue.cancelled_caught:
                 yield BUSY
                 return
-            allowance = Allowance.of(request.timeout_seconds, deadline, anyio.current_time())
+            time_left = TimeLeft.of(request.timeout_seconds, deadline, anyio.current_time())
             try:
                 context = await stack.enter_async_context(self._context(request))
-                result = await read_page(context, request.url, allowance, self._proxy_url)
+                result = await read_page(context, request.url, time_left, self._proxy_url)
             except Error:
                 result = CRASHED
             if result is CRASHED:

@@ -11,7 +11,7 @@ from webstack_common.background import background_tasks
 from webstack_common.failures import Failure, Reason
 from webstack_common.page import BUSY, script
 from webstack_common.page.dom import Dom, copy_expression
-from webstack_common.page.settle import Allowance, Settling, Sight, look_expression
+from webstack_common.page.settle import PageState, Settling, TimeLeft, look_expression
 from webstack_common.proxy import ask_proxy, check_url
 from webstack_common.wire import Snapshot
 from webstack_tier3.traffic import Traffic
@@ -26,10 +26,10 @@ _UNREADABLE = Failure(Reason.PARSE_FAILED, "The page's scripts keep its content 
 
 
 class Tab:
-    def __init__(self, devtools: CDPSession, traffic: Traffic, allowance: Allowance) -> None:
+    def __init__(self, devtools: CDPSession, traffic: Traffic, time_left: TimeLeft) -> None:
         self._devtools = devtools
         self._traffic = traffic
-        self._allowance = allowance
+        self._time_left = time_left
         self._settling = Settling()
 
     async def read(self, url: str) -> Snapshot | Failure:
@@ -44,7 +44,7 @@ class Tab:
         return self._traffic.outcome or result
 
     async def _read_in_time(self, url: str) -> Snapshot | Failure | None:
-        with anyio.move_on_after(self._allowance.waiting_seconds(anyio.current_time())):
+        with anyio.move_on_after(self._time_left.waiting_seconds(anyio.current_time())):
             await self._devtools.send("Page.navigate", {"url": url})
             while await self._settle():
                 head = self._traffic.head
@@ -54,10 +54,10 @@ class Tab:
         return None
 
     async def _read_so_far(self) -> Snapshot | Failure:
-        if self._allowance.rushed and not self._settling.has_content:
+        if self._time_left.rushed and not self._settling.has_content:
             return BUSY
         if not self._traffic.navigating:
-            with anyio.move_on_after(max(_COPY_SECONDS, self._allowance.deadline - anyio.current_time())):
+            with anyio.move_on_after(max(_COPY_SECONDS, self._time_left.deadline - anyio.current_time())):
                 await self._devtools.send("Emulation.setScriptExecutionDisabled", {"value": True})
                 await self._devtools.send("Runtime.terminateExecution")
                 return await self._copy()
@@ -69,13 +69,13 @@ class Tab:
         while True:
             started = anyio.current_time()
             with anyio.move_on_after(_SPIN_SECONDS) as answer:
-                sight = await self._evaluate(look_expression(), Sight)
+                state = await self._evaluate(look_expression(), PageState)
             if answer.cancelled_caught:
                 if not traffic.navigating:  # Chromium also holds our questions during a navigation.
                     return False
-            elif sight and traffic.head and not traffic.navigating:
-                seen = {"working": sight.working or traffic.working, "status": traffic.head.status}
-                if self._settling.is_settled(sight.model_copy(update=seen), anyio.current_time()):
+            elif state and traffic.head and not traffic.navigating:
+                seen = {"working": state.working or traffic.working, "status": traffic.head.status}
+                if self._settling.is_settled(state.model_copy(update=seen), anyio.current_time()):
                     return True
             # Looking at a large page is slow, and must leave the page time of its own.
             await anyio.sleep(min(max(_POLL_SECONDS, anyio.current_time() - started), 0.25))
@@ -100,7 +100,7 @@ class Tab:
 
 
 async def read_page(
-    context: BrowserContext, url: str, allowance: Allowance, proxy_url: str
+    context: BrowserContext, url: str, time_left: TimeLeft, proxy_url: str
 ) -> Snapshot | Failure:
     await context.add_init_script(f"({script('instrument')})()")
     page = await context.new_page()
@@ -110,7 +110,7 @@ async def read_page(
     page.on("crash", lambda _: traffic.end(CRASHED))
     page.on("close", lambda _: traffic.end(CRASHED))
     context.on("page", lambda popup: popup.close())
-    result = await Tab(devtools, traffic, allowance).read(url)
+    result = await Tab(devtools, traffic, time_left).read(url)
     if traffic.failed_tunnel:
         return await ask_proxy(proxy_url, check_url(traffic.failed_tunnel)) or result
     return result

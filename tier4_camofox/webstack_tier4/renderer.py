@@ -13,11 +13,11 @@ from anyio.abc import TaskGroup
 from webstack_common.background import background_tasks
 from webstack_common.failures import Failure, Reason
 from webstack_common.page import BUSY, is_web_url
-from webstack_common.page.settle import Allowance
+from webstack_common.page.settle import TimeLeft
 from webstack_common.wire import Component, RenderRequest, Snapshot
 from webstack_tier4.api import Camofox, CamofoxError
+from webstack_tier4.page_load import COPY_SECONDS, NO_PROXY, PageLoad
 from webstack_tier4.users import Users
-from webstack_tier4.visit import COPY_SECONDS, NO_PROXY, Visit
 
 log = structlog.get_logger()
 
@@ -78,8 +78,8 @@ class CamofoxRenderer:
         try:
             tab = await cleanup.enter_async_context(self._users.tab(user, request.reset_profile))
             job.result = Failure(Reason.TIMEOUT)
-            allowance = Allowance.of(request.timeout_seconds, job.deadline, anyio.current_time())
-            result = await Visit(tab).read(request.url, allowance)
+            time_left = TimeLeft.of(request.timeout_seconds, job.deadline, anyio.current_time())
+            result = await PageLoad(tab).read(request.url, time_left)
         except CamofoxError as error:
             return error.failure
         except Exception:

@@ -9,7 +9,7 @@ from webstack_common.formats import MAX_BYTES, Format
 from webstack_common.page import script
 
 
-class Sight(BaseModel, frozen=True):
+class PageState(BaseModel, frozen=True):
     """One look at a page."""
 
     document: float
@@ -52,11 +52,11 @@ def look_expression() -> str:
     return f"({script('look')})()"
 
 
-def _patience(sight: Sight) -> _Patience:
-    suspect = sight.placeholder or sight.parsing or sight.status in _CHALLENGE_STATUSES
-    if sight.prose >= _FULL_CHARS:
+def _patience(state: PageState) -> _Patience:
+    suspect = state.placeholder or state.parsing or state.status in _CHALLENGE_STATUSES
+    if state.prose >= _FULL_CHARS:
         return _SOME_CONTENT if suspect else _FULL_CONTENT
-    return _NO_CONTENT if suspect or not sight.chars else _SOME_CONTENT
+    return _NO_CONTENT if suspect or not state.chars else _SOME_CONTENT
 
 
 class Settling:
@@ -66,21 +66,21 @@ class Settling:
         self._chars = 0
         self._grew_at = self._worked_at = self._filled_at = math.inf
 
-    def is_settled(self, sight: Sight, now: float) -> bool:
-        if sight.document not in self.documents:
-            self.documents.add(sight.document)
+    def is_settled(self, state: PageState, now: float) -> bool:
+        if state.document not in self.documents:
+            self.documents.add(state.document)
             self._chars, self._filled_at = -_GROWTH_CHARS, math.inf
-        if sight.chars > MAX_BYTES[Format.HTML] or sight.elements > _MAX_ELEMENTS:
+        if state.chars > MAX_BYTES[Format.HTML] or state.elements > _MAX_ELEMENTS:
             return True  # It can only get further past the size limit.
-        if not sight.parsing and (not sight.active or len(self.documents) > _MAX_DOCUMENTS):
+        if not state.parsing and (not state.active or len(self.documents) > _MAX_DOCUMENTS):
             return True
-        patience = _patience(sight)
+        patience = _patience(state)
         self.has_content = patience is not _NO_CONTENT
-        if sight.chars >= self._chars + _GROWTH_CHARS:
-            self._chars, self._grew_at, self._worked_at = sight.chars, now, now
-        if sight.working or sight.parsing:
+        if state.chars >= self._chars + _GROWTH_CHARS:
+            self._chars, self._grew_at, self._worked_at = state.chars, now, now
+        if state.working or state.parsing:
             self._worked_at = now
-        if sight.prose >= _FULL_CHARS and not sight.parsing:
+        if state.prose >= _FULL_CHARS and not state.parsing:
             self._filled_at = min(self._filled_at, now)
         return (
             now - self._worked_at >= patience.idle_seconds
@@ -89,7 +89,7 @@ class Settling:
         )
 
 
-class Allowance(NamedTuple):
+class TimeLeft(NamedTuple):
     """The time that is left for a page when its tab opens."""
 
     deadline: float

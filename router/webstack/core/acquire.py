@@ -11,7 +11,7 @@ from webstack.core.gather import Candidate, Gathering
 from webstack.core.sources import describe
 from webstack.digest.allowance import Allowance, share_by_rank
 from webstack.digest.dedupe import Fingerprint, StockSentences
-from webstack.digest.excerpt import Excerpt, Findings, Reranker
+from webstack.digest.excerpt import Excerpt, PageSearch, Reranker
 from webstack.digest.layout import Layout
 from webstack.digest.ranking import score_source
 from webstack.models.acquire import AcquireRequest, AcquireResponse, Skipped
@@ -85,8 +85,8 @@ class Acquirer:
         final = target if isinstance(landed, Failure) else landed
 
         def study() -> Candidate:
-            findings = Findings(Layout(document), request.query, reranker=self.reranker)
-            return Candidate(hit, final, outcome, document, findings, Fingerprint.of(document.markdown))
+            search = PageSearch(Layout(document), request.query, reranker=self.reranker)
+            return Candidate(hit, final, outcome, document, search, Fingerprint.of(document.markdown))
 
         with phase("digest"):
             return await to_thread.run_sync(study, abandon_on_cancel=True)
@@ -120,11 +120,11 @@ def _cite(candidates: dict[int, Candidate], wanted: int, allowance: Allowance) -
 
 
 def _score(page: Candidate) -> dict[str, float]:
-    query = page.findings.query
+    query = page.search.query
     return score_source(
         page.document,
         host=page.target.host,
-        coverage=page.findings.coverage,
+        coverage=page.search.coverage,
         title_coverage=query.coverage(query.count(page.document.title or page.hit.title)),
         listed=page.hit.published,
         today=datetime.now(UTC).date(),
@@ -132,7 +132,7 @@ def _score(page: Candidate) -> dict[str, float]:
 
 
 def _excerpt(page: Candidate, share: Allowance, stock: StockSentences) -> Excerpt:
-    is_filler = partial(stock.is_filler, page.findings.query)
-    found = page.findings.excerpt(share, is_filler)
+    is_filler = partial(stock.is_filler, page.search.query)
+    found = page.search.excerpt(share, is_filler)
     # The engine saw something in a page that has none of the query's words, perhaps in another language.
-    return found if found.markdown else page.findings.opening(share, is_filler)
+    return found if found.markdown else page.search.opening(share, is_filler)

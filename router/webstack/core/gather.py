@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import anyio
 
 from webstack.digest.dedupe import Fingerprint
-from webstack.digest.excerpt import Findings
+from webstack.digest.excerpt import PageSearch
 from webstack.models.search import Hit
 from webstack.read.outcome import Outcome
 from webstack.read.target import Target
@@ -27,12 +27,12 @@ class Candidate:
     """After redirects."""
     outcome: Outcome
     document: Document
-    findings: Findings
+    search: PageSearch
     fingerprint: Fingerprint = field(repr=False)
 
     def repeats(self, other: "Candidate") -> bool:
         # Two versions of a page may differ in just what was asked.
-        adds_nothing = self.findings.coverage <= other.findings.coverage
+        adds_nothing = self.search.coverage <= other.search.coverage
         return self.target.key == other.target.key or (
             adds_nothing and self.fingerprint.copies(other.fingerprint)
         )

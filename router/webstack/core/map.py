@@ -6,8 +6,8 @@ import anyio
 from anyio import to_thread
 
 from webstack.discover.ranking import rank_links
-from webstack.discover.survey import Survey
 from webstack.discover.visitor import Visitor
+from webstack.discover.walk import SiteWalk
 from webstack.models.map import MapRequest, MapResponse
 from webstack.read.target import parse_target
 from webstack.state.trace import phase
@@ -27,30 +27,30 @@ class Mapper:
         target = parse_target(request.url)
         if isinstance(target, Failure):
             return target
-        survey = Survey(self.visitor, request, target)
+        walk = SiteWalk(self.visitor, request, target)
         seconds = min(request.deadline_seconds, anyio.current_effective_deadline() - anyio.current_time())
         with anyio.move_on_after(
             seconds * (0.8 if request.query else 0.95)
         ) as clock:  # Ranking takes time too.
-            await survey.run()
-        findings = survey.findings
-        links, warnings = list(findings.links.values()), list(dict.fromkeys(survey.warnings))
-        if not links and survey.failures:
-            return survey.failures[0]
+            await walk.run()
+        found = walk.found
+        links, warnings = list(found.links.values()), list(dict.fromkeys(walk.warnings))
+        if not links and walk.failures:
+            return walk.failures[0]
         if clock.cancelled_caught:
             if not links:
                 return Failure(Reason.DEADLINE_EXCEEDED, "No link was found in time. Raise deadline_seconds.")
             warnings.append(_LATE)
-        if findings.overflowed:
+        if found.overflowed:
             warnings.append(_OVERFLOW.format(len(links), "add exclude" if request.query else "raise limit"))
-        elif len(links) < 2 and findings.section:
+        elif len(links) < 2 and found.section:
             warnings.append(_ONLY_SECTION)
         elif not links:
             warnings.append("No link was found. Try another source, or exclude less.")
         if links and request.query:
             with phase("digest"):
                 ranked = await to_thread.run_sync(
-                    rank_links, links, findings.notes, request.query, abandon_on_cancel=True
+                    rank_links, links, found.notes, request.query, abandon_on_cancel=True
                 )
             links = ranked or links
             warnings += [] if ranked else [_NO_MATCH]

@@ -10,10 +10,10 @@ import structlog
 
 from webstack.core.acquire import Acquirer
 from webstack.core.answer import Answerer
+from webstack.core.backend import Caller
 from webstack.core.extract import Extractor
 from webstack.core.health import Check, check_health
 from webstack.core.map import Mapper
-from webstack.core.service import Caller
 from webstack.models.acquire import AcquireRequest, AcquireResponse
 from webstack.models.answer import AnswerRequest, AnswerResponse
 from webstack.models.extract import ExtractRequest, ExtractResponse

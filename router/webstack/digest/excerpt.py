@@ -15,7 +15,7 @@ from webstack.models.source import Heading, Passage
 from webstack_common.failures import Failure
 from webstack_common.wire import Document
 
-__all__ = ["Excerpt", "Findings", "Reranker", "excerpt", "outline"]
+__all__ = ["Excerpt", "PageSearch", "Reranker", "excerpt", "outline"]
 
 _NO_MATCH = "Nothing here matches the query. Try other words, or read the page or a section without a query."
 _OPENING = "Nothing here matches the words of the query, so this is how the page opens."
@@ -58,7 +58,7 @@ def excerpt(
     section = find_section(document, layout, fragment) if fragment else None
     span = section or Span(0, len(text))
     if query:
-        result = Findings(layout, query, span=span, reranker=reranker).excerpt(allowance)
+        result = PageSearch(layout, query, span=span, reranker=reranker).excerpt(allowance)
     else:
         result = _part(layout, span, allowance)
     is_lost = bool(fragment) and section is None
@@ -72,7 +72,7 @@ def outline(document: Document) -> list[Heading]:
     return list_headings(document, Layout(document), Span(0, len(document.markdown)))
 
 
-class Findings:
+class PageSearch:
     """A page searched once for a query, to be cut to any allowance."""
 
     def __init__(

@@ -11,7 +11,7 @@ from webstack.models.map import MapSource
 from webstack.policy.robots import RobotsRules
 from webstack.read.budget import Budget
 from webstack.read.examiner import MAIN_CONTENT, status_failure
-from webstack.read.fetcher import Ask, Fetcher
+from webstack.read.fetcher import Fetcher, FetchOptions
 from webstack.read.gate import judge
 from webstack.read.reader import Reader, Wish
 from webstack.read.target import Target
@@ -68,7 +68,9 @@ class Visitor:
 
     async def _list(self, target: Target, source: MapSource) -> Listing | Failure:
         is_llms = source is MapSource.LLMS
-        ask = Ask(headers={"accept": "*/*"}, max_bytes=MAX_BYTES[Format.TEXT] if is_llms else MAX_LIST_BYTES)
+        ask = FetchOptions(
+            headers={"accept": "*/*"}, max_bytes=MAX_BYTES[Format.TEXT] if is_llms else MAX_LIST_BYTES
+        )
         snapshot = await self.fetcher.fetch(target, ask)
         if isinstance(snapshot, Failure):
             return snapshot

@@ -10,7 +10,7 @@ import anyio
 import httpx
 from pydantic import ValidationError
 
-from webstack.core.service import Caller
+from webstack.core.backend import Caller
 from webstack.models.acquire import AcquireRequest, AcquireResponse
 from webstack.models.answer import AnswerRequest, AnswerResponse
 from webstack.models.base import Reply, Request

@@ -23,7 +23,7 @@ _REDIRECTS = (301, 302, 303, 307, 308)
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Ask:
+class FetchOptions:
     """How to ask for a URL."""
 
     headers: Mapping[str, str] = field(default_factory=dict)
@@ -49,10 +49,10 @@ class Fetcher:
     hop_seconds: float
 
     async def fetch(
-        self, target: Target, ask: Ask | None = None, via: Sender | None = None
+        self, target: Target, ask: FetchOptions | None = None, via: Sender | None = None
     ) -> Snapshot | Failure:
         """Any status that is not a redirect comes back as a snapshot."""
-        ask = ask or Ask()
+        ask = ask or FetchOptions()
         return await self._follow(target, ask, via or self.sender, obey_robots=not ask.api)
 
     async def refusal(self, target: Target) -> Failure | None:
@@ -62,7 +62,7 @@ class Fetcher:
     async def robots_rules(self, target: Target) -> RobotsRules | Failure:
         async def download() -> Snapshot | Failure:
             file = follow(target, "/robots.txt")
-            ask = Ask(headers={"accept": "text/plain, */*;q=0.8"}, max_bytes=MAX_ROBOTS_BYTES)
+            ask = FetchOptions(headers={"accept": "text/plain, */*;q=0.8"}, max_bytes=MAX_ROBOTS_BYTES)
             return (
                 file
                 if isinstance(file, Failure)
@@ -85,7 +85,7 @@ class Fetcher:
         return None if rules.allows(target.url) else Failure(Reason.ROBOTS_DISALLOW)
 
     async def _follow(
-        self, target: Target, ask: Ask, sender: Sender, *, obey_robots: bool
+        self, target: Target, ask: FetchOptions, sender: Sender, *, obey_robots: bool
     ) -> Snapshot | Failure:
         first, body, seen = target, ask.body, set[str]()
         while target.url not in seen and len(seen) <= _MAX_REDIRECTS:
@@ -107,7 +107,7 @@ class Fetcher:
             target, body = onward, None
         return Failure(Reason.TOO_MANY_REDIRECTS)
 
-    def _headers(self, target: Target, ask: Ask) -> dict[str, str]:
+    def _headers(self, target: Target, ask: FetchOptions) -> dict[str, str]:
         headers = dict(ask.headers)
         for site in reversed(list(parents(target.host))):
             headers.update(self.site_headers.get(site, {}))

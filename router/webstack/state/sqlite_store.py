@@ -9,7 +9,7 @@ from pathlib import Path
 from webstack.state.chores import every
 from webstack.state.database import Database, open_database
 from webstack.state.sqlite_file import Migrations
-from webstack.state.store import SWEEP_SECONDS, Label, Row, Shelf, Store, Tally
+from webstack.state.store import SWEEP_SECONDS, Label, Namespace, Row, Store, Tally
 from webstack_common.wire import Component
 
 MIGRATIONS: Migrations = {
@@ -65,20 +65,20 @@ class SqliteStore:
     async def delete(self, row_id: bytes) -> None:
         await self._database.write(lambda db: db.execute("DELETE FROM rows WHERE id = ?", (row_id,)).rowcount)
 
-    async def labels(self, shelf: Shelf, site: str | None, limit: int) -> Sequence[tuple[bytes, Label]]:
+    async def labels(self, shelf: Namespace, site: str | None, limit: int) -> Sequence[tuple[bytes, Label]]:
         query = f"SELECT id, {_LABEL} FROM rows WHERE {_CHOSEN} AND {_LIVE} ORDER BY rowid DESC LIMIT :limit"
         values = {"shelf": shelf, "site": site, "now": time.time(), "limit": limit}
         found = await self._database.read(lambda db: db.execute(query, values).fetchall())
         return [(row_id, Label(*label)) for row_id, *label in found or ()]
 
-    async def tally(self, shelf: Shelf) -> Sequence[Tally]:
+    async def tally(self, shelf: Namespace) -> Sequence[Tally]:
         query = f"""SELECT site, tier, count(*), sum(fresh_until > :now), sum(size) FROM rows
             WHERE shelf = :shelf AND {_LIVE} GROUP BY site, tier"""
         values = {"shelf": shelf, "now": time.time()}
         found = await self._database.read(lambda db: db.execute(query, values).fetchall())
         return [Tally(*tally) for tally in found or ()]
 
-    async def purge(self, shelf: Shelf, site: str | None, expired_only: bool) -> int:
+    async def purge(self, shelf: Namespace, site: str | None, expired_only: bool) -> int:
         condition = f"{_CHOSEN} AND {'fresh_until' if expired_only else 'stored_at'} <= :now"
         removed = await self._database.delete(
             "rows", condition, {"shelf": shelf, "site": site, "now": time.time()}

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from webstack_common.wire import Component
 
-Shelf = Literal["cache", "routes"]
+Namespace = Literal["cache", "routes"]
 
 SWEEP_SECONDS = 60.0
 
@@ -13,7 +13,7 @@ SWEEP_SECONDS = 60.0
 class Label(NamedTuple):
     """All that is stored in clear. Times are seconds since the epoch."""
 
-    shelf: Shelf
+    shelf: Namespace
     site: str
     tier: str
     stored_at: float
@@ -50,11 +50,11 @@ class Store(Protocol):
 
     async def delete(self, row_id: bytes) -> None: ...
 
-    async def labels(self, shelf: Shelf, site: str | None, limit: int) -> Sequence[tuple[bytes, Label]]:
+    async def labels(self, shelf: Namespace, site: str | None, limit: int) -> Sequence[tuple[bytes, Label]]:
         """Ids and labels, newest first. Here and in `purge`, a site takes in its subdomains."""
 
-    async def tally(self, shelf: Shelf) -> Sequence[Tally]: ...
+    async def tally(self, shelf: Namespace) -> Sequence[Tally]: ...
 
-    async def purge(self, shelf: Shelf, site: str | None, expired_only: bool) -> int: ...
+    async def purge(self, shelf: Namespace, site: str | None, expired_only: bool) -> int: ...
 
     async def health(self) -> Component: ...

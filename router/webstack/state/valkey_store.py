@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager, suppress
 from pydantic import TypeAdapter, ValidationError
 
 from webstack.state.chores import every
-from webstack.state.store import SWEEP_SECONDS, Label, Row, Shelf, Store, Tally
+from webstack.state.store import SWEEP_SECONDS, Label, Namespace, Row, Store, Tally
 from webstack.state.valkey_link import ValkeyFault, ValkeyLink, open_link
 from webstack_common.sites import parents
 from webstack_common.wire import Component
@@ -101,18 +101,18 @@ class ValkeyStore:
     async def delete(self, row_id: bytes) -> None:
         await self._delete([row_id])
 
-    async def labels(self, shelf: Shelf, site: str | None, limit: int) -> Sequence[tuple[bytes, Label]]:
+    async def labels(self, shelf: Namespace, site: str | None, limit: int) -> Sequence[tuple[bytes, Label]]:
         found = await self._scan(shelf, site)
         return heapq.nlargest(limit, found.items(), key=lambda item: item[1].stored_at)
 
-    async def tally(self, shelf: Shelf) -> Sequence[Tally]:
+    async def tally(self, shelf: Namespace) -> Sequence[Tally]:
         now = time.time()
         return [
             Tally(label.site, label.tier, 1, label.fresh_until > now, label.size)
             for label in (await self._scan(shelf, None)).values()
         ]
 
-    async def purge(self, shelf: Shelf, site: str | None, expired_only: bool) -> int:
+    async def purge(self, shelf: Namespace, site: str | None, expired_only: bool) -> int:
         now = time.time()
         found = await self._scan(shelf, site, with_expired=True)
         ids = [row_id for row_id, label in found.items() if not expired_only or label.fresh_until <= now]
@@ -137,7 +137,9 @@ class ValkeyStore:
             return int(await self._link.script(_DELETE, _INDEX, *(row_id.hex() for row_id in ids)))
         return 0
 
-    async def _scan(self, shelf: Shelf, site: str | None, with_expired: bool = False) -> dict[bytes, Label]:
+    async def _scan(
+        self, shelf: Namespace, site: str | None, with_expired: bool = False
+    ) -> dict[bytes, Label]:
         found: dict[bytes, Label] = {}
         cursor, oldest = 0, -math.inf if with_expired else time.time()
         with suppress(ValkeyFault):

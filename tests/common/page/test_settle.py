@@ -1,6 +1,6 @@
 import pytest
 
-from webstack_common.page.settle import Settling, Sight
+from webstack_common.page.settle import PageState, Settling
 
 SHORT = {"chars": 60, "prose": 60}
 FULL = {"chars": 3000, "prose": 2500}
@@ -13,7 +13,7 @@ def settles_at(changes):
     state |= {"status": 200, "placeholder": False, "parsing": False, "active": True, "working": False}
     for tick in range(240):
         state |= changes.get(tick / 4, {})
-        if settling.is_settled(Sight(**state), tick / 4):
+        if settling.is_settled(PageState(**state), tick / 4):
             return tick / 4
     return None
 

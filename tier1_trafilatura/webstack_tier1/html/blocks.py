@@ -56,7 +56,7 @@ class Block:
 
 
 @dataclass(slots=True)
-class Layout:
+class BoxTree:
     boxes: list[Box] = field(default_factory=list)
     """In the order of the page, so a parent comes before its children. The first is the body."""
     blocks: list[Block] = field(default_factory=list)
@@ -64,8 +64,8 @@ class Layout:
     """Each image that stands alone, with the number of the block that follows it."""
 
 
-def lay_out(body: Element) -> Layout:
-    layout = Layout([Box(body, "body", 0, 0, 0)])
+def lay_out(body: Element) -> BoxTree:
+    layout = BoxTree([Box(body, "body", 0, 0, 0)])
     boxes, blocks = layout.boxes, layout.blocks
     block: Block | None = None
     # A stack, since pages nest deeper than Python recurses. Each entry has the children still to visit,
@@ -119,7 +119,7 @@ def _add(block: Block, inline: tuple[Element, ...], href: str | None, size: int)
         block.code_chars += size * (inline[-1].tag == "code")
 
 
-def _read(layout: Layout) -> None:
+def _read(layout: BoxTree) -> None:
     # The body's classes describe the theme, and every block would inherit them.
     for box in layout.boxes[1:]:
         box.kind, box.names = _describe(box.element)

@@ -3,7 +3,7 @@
 import numpy as np
 from turbohtml import Element
 
-from webstack_tier1.html.blocks import Box, Layout, lay_out
+from webstack_tier1.html.blocks import Box, BoxTree, lay_out
 from webstack_tier1.html.dom import drop, names
 from webstack_tier1.html.features import PRICE, Hints, find_title
 from webstack_tier1.html.mend import Choice, mend
@@ -22,7 +22,7 @@ def keep_main_content(body: Element, hints: Hints) -> None:
         _prune(layout, _choose(layout, hints))
 
 
-def _choose(layout: Layout, hints: Hints) -> Choice:
+def _choose(layout: BoxTree, hints: Hints) -> Choice:
     words = np.array([block.words for block in layout.blocks], dtype=float)
     outside_chrome = _outside_chrome(layout)
     # Beside a short text, a mistake would cost too much. Beside a whole book, the menus cost nothing.
@@ -37,7 +37,7 @@ def _choose(layout: Layout, hints: Hints) -> Choice:
     return kept
 
 
-def _keep_price(layout: Layout, kept: Choice, title: int) -> None:
+def _keep_price(layout: BoxTree, kept: Choice, title: int) -> None:
     """The first price below a product's name is its own."""
     for number, block in enumerate(layout.blocks[title : title + _PRICE_REACH], title):
         if block.words < 10 and PRICE.search(block.text):
@@ -45,7 +45,7 @@ def _keep_price(layout: Layout, kept: Choice, title: int) -> None:
             return
 
 
-def _outside_chrome(layout: Layout) -> Choice:
+def _outside_chrome(layout: BoxTree) -> Choice:
     """All but the site's menus, header, sidebars and footer."""
     outside = np.ones(len(layout.blocks), dtype=bool)
     for box in layout.boxes:
@@ -54,7 +54,7 @@ def _outside_chrome(layout: Layout) -> Choice:
     return outside
 
 
-def _is_chrome(box: Box, layout: Layout) -> bool:
+def _is_chrome(box: Box, layout: BoxTree) -> bool:
     element = box.element
     if element.select_one("h1, main"):
         return False
@@ -75,7 +75,7 @@ def _most_promising(chances: Floats, words: Floats) -> Choice:
     return chances >= float(chances[order[expected.argmax()]])
 
 
-def _prune(layout: Layout, kept: Choice) -> None:
+def _prune(layout: BoxTree, kept: Choice) -> None:
     before = np.concatenate(([0], np.cumsum(kept))).tolist()
     alive = [True]
     for box in layout.boxes[1:]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from turbohtml import Element
 
-from webstack_tier1.html.blocks import Layout
+from webstack_tier1.html.blocks import BoxTree
 from webstack_tier1.html.dom import HEADINGS
 from webstack_tier1.html.shape import Floats, Shape, first_ancestor, running, total
 
@@ -55,7 +55,7 @@ class Hints:
     """Where the parser's own scoring of paragraphs finds the content."""
 
 
-def describe(layout: Layout, shape: Shape, hints: Hints) -> Floats:
+def describe(layout: BoxTree, shape: Shape, hints: Hints) -> Floats:
     """A row for each block, from the page alone."""
     own, regions = _own_columns(layout, hints), _region_columns(layout, shape)
     words, linked, punctuated, topical, repeated, priced = own[:6]
@@ -97,7 +97,7 @@ def describe(layout: Layout, shape: Shape, hints: Hints) -> Floats:
     return np.array(columns, dtype=float).T
 
 
-def _own_columns(layout: Layout, hints: Hints) -> Floats:
+def _own_columns(layout: BoxTree, hints: Hints) -> Floats:
     title, description = hints.title.lower(), hints.description[:40]
     topic = set(_TERM.findall(f"{title} {hints.description.lower()}"))
     copies = Counter(block.text for block in layout.blocks)
@@ -132,7 +132,7 @@ def _own_columns(layout: Layout, hints: Hints) -> Floats:
     return np.array(rows, dtype=float).T
 
 
-def _region_columns(layout: Layout, shape: Shape) -> list[Floats]:
+def _region_columns(layout: BoxTree, shape: Shape) -> list[Floats]:
     """For each of `_REGIONS`, whether the block lies in one."""
     own = {
         names: sum(1 << bit for bit, region in enumerate(_REGIONS) if region & names)
@@ -145,7 +145,7 @@ def _region_columns(layout: Layout, shape: Shape) -> list[Floats]:
     return [masks >> bit & 1 for bit in range(len(_REGIONS))]
 
 
-def find_title(layout: Layout, title: str) -> int | None:
+def find_title(layout: BoxTree, title: str) -> int | None:
     """The block that is the page's headline: an `h1` or a heading that the title repeats, and best both."""
     title = title.lower()
     best, best_rank = None, (0, 0)
@@ -160,7 +160,7 @@ def find_title(layout: Layout, title: str) -> int | None:
     return best
 
 
-def _densest_columns(layout: Layout, shape: Shape, hints: Hints) -> list[Floats]:
+def _densest_columns(layout: BoxTree, shape: Shape, hints: Hints) -> list[Floats]:
     inside = np.zeros_like(shape.words)
     for box in layout.boxes:
         if box.element == hints.densest:
@@ -168,7 +168,7 @@ def _densest_columns(layout: Layout, shape: Shape, hints: Hints) -> list[Floats]
     return [inside, np.full(len(inside), np.average(inside, weights=shape.words))]
 
 
-def _title_columns(layout: Layout, shape: Shape, hints: Hints) -> list[Floats]:
+def _title_columns(layout: BoxTree, shape: Shape, hints: Hints) -> list[Floats]:
     """How far each block lies from the headline: in blocks, in words, and by the box that holds both."""
     title = find_title(layout, hints.title)
     if title is None:

@@ -24,7 +24,7 @@ _MAX_LOOK_BACK = 20
 _CODE = "code, kbd, samp, tt"
 
 
-def render(body: Element, resolver: Resolver, *, link_targets: bool) -> tuple[str, dict[str, int]]:
+def to_markdown(body: Element, resolver: Resolver, *, link_targets: bool) -> tuple[str, dict[str, int]]:
     _rewrite_signatures(body)
     _part_neighbours(body)
     _rewrite_superscripts(body)

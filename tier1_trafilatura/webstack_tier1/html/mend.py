@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from webstack_tier1.html.blocks import Box, Layout
+from webstack_tier1.html.blocks import Box, BoxTree
 from webstack_tier1.html.dom import HEADINGS, names
 
 Choice = NDArray[np.bool_]
@@ -33,7 +33,7 @@ _MANUAL_CODE_COUNT = 3
 _MAX_BYLINE_WORDS = 20
 
 
-def mend(layout: Layout, kept: Choice) -> None:
+def mend(layout: BoxTree, kept: Choice) -> None:
     words = np.array([block.words for block in layout.blocks])
     _keep_every_post(layout, kept)
     _keep_lists_whole(layout, kept, words)
@@ -47,7 +47,7 @@ def _is_furniture(box: Box) -> bool:
     return box.tag in ("nav", "form") or bool(_FURNITURE.search(box.element.attr("class") or ""))
 
 
-def _keep_lists_whole(layout: Layout, kept: Choice, words: Counts) -> None:
+def _keep_lists_whole(layout: BoxTree, kept: Choice, words: Counts) -> None:
     """A list of cards is left alone: its items hold buttons and badges as well."""
     for box in layout.boxes:
         if (
@@ -59,7 +59,7 @@ def _keep_lists_whole(layout: Layout, kept: Choice, words: Counts) -> None:
                 kept[inside] = True
 
 
-def _keep_beside_prose(layout: Layout, kept: Choice, words: Counts) -> None:
+def _keep_beside_prose(layout: BoxTree, kept: Choice, words: Counts) -> None:
     """Where paragraphs were kept, keep what their author wrote between and after them."""
     children: dict[int, list[Box]] = defaultdict(list)
     for box in layout.boxes[1:]:
@@ -86,7 +86,7 @@ def _keep_beside_prose(layout: Layout, kept: Choice, words: Counts) -> None:
                 kept[box.start : box.end] = True
 
 
-def _fill_manual(layout: Layout, kept: Choice, words: Counts) -> None:
+def _fill_manual(layout: BoxTree, kept: Choice, words: Counts) -> None:
     """A region with code, most of which was kept, is a manual. The rest of its writing belongs too."""
     boxes = layout.boxes
     held, written = (np.concatenate(([0], np.cumsum(each))).tolist() for each in (words * kept, words))
@@ -117,20 +117,20 @@ def _fill_manual(layout: Layout, kept: Choice, words: Counts) -> None:
             kept[number] = True
 
 
-def _keep_code(layout: Layout, kept: Choice) -> None:
+def _keep_code(layout: BoxTree, kept: Choice) -> None:
     """Code is never a site's furniture, though it may be in a reader's comment."""
     for box in layout.boxes:
         if box.tag == "pre" and not kept[box.start]:
             kept[box.start] = not box.element.closest(_NOT_THE_AUTHORS)
 
 
-def _keep_headings(layout: Layout, kept: Choice) -> None:
+def _keep_headings(layout: BoxTree, kept: Choice) -> None:
     for number in range(len(kept) - 2, -1, -1):
         if kept[number + 1] and layout.boxes[layout.blocks[number].box].tag in HEADINGS:
             kept[number] = True
 
 
-def _keep_every_post(layout: Layout, kept: Choice) -> None:
+def _keep_every_post(layout: BoxTree, kept: Choice) -> None:
     """Bylines of one kind cut a thread into posts. If a good part of them was kept, all are, by name."""
     bylines = _bylines(layout)
     bounds = [*bylines, len(kept)]
@@ -153,14 +153,14 @@ def _keep_every_post(layout: Layout, kept: Choice) -> None:
                 kept[box.start : box.end] = True
 
 
-def _classed_holder(layout: Layout, block: int) -> Box:
+def _classed_holder(layout: BoxTree, block: int) -> Box:
     box = layout.boxes[layout.blocks[block].box]
     while box.depth and (not box.is_classed or box.tag in _WRITTEN):
         box = layout.boxes[box.parent]
     return box
 
 
-def _bylines(layout: Layout) -> list[int]:
+def _bylines(layout: BoxTree) -> list[int]:
     kinds: dict[tuple[str, str], list[int]] = defaultdict(list)
     for number, block in enumerate(layout.blocks):
         if block.words <= _MAX_BYLINE_WORDS and len(block.text) > 1:

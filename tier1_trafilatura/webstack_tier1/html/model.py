@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from webstack_tier1.html.blocks import Layout
+from webstack_tier1.html.blocks import BoxTree
 from webstack_tier1.html.features import Hints, describe, describe_context, describe_names
 from webstack_tier1.html.shape import Floats, Shape
 
@@ -23,7 +23,7 @@ _ROWS_AT_ONCE = 256
 Terms = tuple[frozenset[str], frozenset[str], frozenset[str]]
 
 
-def terms_of(layout: Layout) -> list[Terms]:
+def terms_of(layout: BoxTree) -> list[Terms]:
     """For each block: the names nearest to it, those of all its ancestors, and its first words."""
     boxes = layout.boxes
     inherited: list[frozenset[str]] = [frozenset()]
@@ -72,7 +72,7 @@ class Model:
     first: Forest
     second: Forest
 
-    def chances(self, layout: Layout, hints: Hints) -> Floats:
+    def chances(self, layout: BoxTree, hints: Hints) -> Floats:
         """How likely each block is to be main content."""
         shape = Shape(layout)
         names = describe_names(shape, weigh(self.weights, terms_of(layout)))

@@ -31,7 +31,7 @@ _SNIPPET_CHARS = 200
 _NOTICE_WORDS = 150
 
 
-class Carried(NamedTuple):
+class EmbeddedHtml(NamedTuple):
     html: str
     is_page: bool
     """It has menus and footers of its own, where a body from data has none."""
@@ -41,21 +41,21 @@ def may_lack_content(body: Element) -> bool:
     return len(body.text.split(maxsplit=_MAX_SHOWN_WORDS)) <= _MAX_SHOWN_WORDS
 
 
-def find_carried(page: Page, shown: str) -> Carried | None:
+def find_embedded(page: Page, shown: str) -> EmbeddedHtml | None:
     """The page's content, if it holds clearly more than the text `shown`. `page` is freshly parsed."""
     state = [load_json(script.text) for script in page.tree.select("script#__NEXT_DATA__")]
     state = [each.get("props") for each in state if isinstance(each, dict)]
     if page.paid or any(map(_is_paid, fields_of(state))):
         return None
     least = max(_MIN_WORDS, 2 * count_words(shown))
-    for carried in (
-        Carried(_from_noscript(page), is_page=True),
-        Carried(_from_data(state, _BODY_KEY), is_page=False),
-        Carried(_from_data(page.items, _ARTICLE_BODY), is_page=False),
+    for embedded in (
+        EmbeddedHtml(_from_noscript(page), is_page=True),
+        EmbeddedHtml(_from_data(state, _BODY_KEY), is_page=False),
+        EmbeddedHtml(_from_data(page.items, _ARTICLE_BODY), is_page=False),
     ):
-        text = parse(carried.html).to_text()
+        text = parse(embedded.html).to_text()
         if count_words(text) >= least:
-            return None if _is_teased(text, shown) else carried
+            return None if _is_teased(text, shown) else embedded
     return None
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 from numpy.typing import NDArray
 
-from webstack_tier1.html.blocks import Layout
+from webstack_tier1.html.blocks import BoxTree
 from webstack_tier1.html.dom import HEADINGS
 
 Floats = NDArray[np.float64]
@@ -21,7 +21,7 @@ _WINDOWS = (4, 15)
 class Shape:
     """Each array has an entry for each block, but for `box_share` and `box_twins`."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: BoxTree) -> None:
         count = len(layout.blocks)
         self.place = np.arange(count)
         self.words = np.array([block.words for block in layout.blocks], dtype=float)
@@ -71,7 +71,7 @@ def total(values: Floats, span: Span) -> Floats:
     return sums[span[1]] - sums[span[0]]
 
 
-def first_ancestor(layout: Layout, qualifies: NDArray[np.bool_]) -> Indexes:
+def first_ancestor(layout: BoxTree, qualifies: NDArray[np.bool_]) -> Indexes:
     """For each box, itself or its nearest ancestor that qualifies."""
     found = [0]
     for number, (box, itself) in enumerate(zip(layout.boxes[1:], qualifies[1:].tolist(), strict=True), 1):
@@ -79,7 +79,7 @@ def first_ancestor(layout: Layout, qualifies: NDArray[np.bool_]) -> Indexes:
     return np.array(found)
 
 
-def _read_tree(layout: Layout) -> Indexes:
+def _read_tree(layout: BoxTree) -> Indexes:
     """For each box: the nearest ancestor that holds more, its siblings of one kind, and its path."""
     boxes = layout.boxes
     siblings = Counter((box.parent, box.kind) for box in boxes)

@@ -19,7 +19,7 @@ _CALLS_AT_ONCE = 20
 _NO_TEXT = {"markdown": "", "passages": None, "links": None, "outline": None, "structured": None}
 
 
-class Purse:
+class TotalBudget:
     """A total budget, from which no page can take what is due to those after it."""
 
     def __init__(self, pages: int, chars: int | None, tokens: int | None) -> None:
@@ -54,15 +54,15 @@ class Batch:
 
     async def run(self, urls: Sequence[str], source_limit: int) -> ExtractResponse:
         self._deadline = anyio.current_time() + (self.seconds or math.inf)
-        purse, sources = Purse(len(urls), self.chars, self.tokens), dict[int, Source]()
-        first_share, calls, printing = purse.share, anyio.Semaphore(_CALLS_AT_ONCE), anyio.Lock()
+        total, sources = TotalBudget(len(urls), self.chars, self.tokens), dict[int, Source]()
+        first_share, calls, printing = total.share, anyio.Semaphore(_CALLS_AT_ONCE), anyio.Lock()
         # A URL waits for its site here, and not in its call, where the wait would use up its deadline.
         sites = defaultdict[str, anyio.Semaphore](lambda: anyio.Semaphore(self.site_concurrency))
 
         async def settle(source: Source) -> Source:
-            if source.truncated and purse.share != first_share:
-                source = await self._lengthen(source, purse.share)
-            purse.pay(source)
+            if source.truncated and total.share != first_share:
+                source = await self._lengthen(source, total.share)
+            total.pay(source)
             return source
 
         async def read(index: int, url: str) -> None:

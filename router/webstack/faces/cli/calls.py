@@ -10,12 +10,12 @@ from typing import Any, TypeVar
 import anyio
 from pydantic import ValidationError
 
-from webstack.core.service import Caller, Service
+from webstack.core.backend import Backend, Caller
 from webstack.faces.cli.batch import Batch
 from webstack.faces.cli.output import Output, note
 from webstack.faces.cli.program import Misuse, Problem
 from webstack.faces.cli.results import Result, failure_of
-from webstack.faces.cli.session import open_service, read_settings
+from webstack.faces.cli.session import open_backend, read_settings
 from webstack.faces.invalid import invalid_request
 from webstack.faces.mcp.text import error_text
 from webstack.models.acquire import AcquireRequest, AcquireResponse
@@ -47,14 +47,14 @@ class Call:
         return model.model_validate(known | lists | fields)
 
 
-Work = Callable[[Service], Awaitable[Result]]
+Work = Callable[[Backend], Awaitable[Result]]
 
 
 def run(prepare: Callable[[Call], Work], flags: Flags) -> None:
     settings = read_settings()
 
     async def perform(work: Work) -> Result:
-        async with open_service(settings, _CLIENT) as service:
+        async with open_backend(settings, _CLIENT) as service:
             return await work(service)
 
     with Output(flags["form"], flags["as_json"], flags["out"]) as output:
@@ -112,7 +112,7 @@ def extract(call: Call) -> Work:
     if min(chars or len(urls), request.max_tokens or len(urls)) < len(urls):
         raise Misuse(f"The budget is for all {len(urls)} pages together, and leaves them nothing. Raise it.")
 
-    async def read_each(service: Service) -> Result:
+    async def read_each(service: Backend) -> Result:
         async def read(url: str, changes: Mapping[str, Any]) -> ExtractResponse | Failure:
             return await service.extract(request.model_copy(update={"urls": [url], **changes}), _caller())
 

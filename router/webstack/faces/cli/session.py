@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from webstack.core.service import Service
+from webstack.core.backend import Backend
 from webstack.faces.cli.program import Problem
 from webstack.settings import Settings
 from webstack.state.secrets import load_secret, read_secret
@@ -56,7 +56,7 @@ def server_token(settings: Settings) -> str:
     return load_secret(settings.data_dir / "token")
 
 
-def open_service(settings: Settings, client_name: str) -> AbstractAsyncContextManager[Service]:
+def open_backend(settings: Settings, client_name: str) -> AbstractAsyncContextManager[Backend]:
     return open_server(settings, client_name) if settings.url else open_local(settings)
 
 

@@ -5,8 +5,8 @@ import signal
 import anyio
 import fastmcp
 
-from webstack.core.service import Service
-from webstack.faces.cli.session import open_service, read_settings
+from webstack.core.backend import Backend
+from webstack.faces.cli.session import open_backend, read_settings
 from webstack.faces.mcp.tools import create_mcp
 from webstack.models.health import Health
 from webstack.settings import Settings
@@ -24,13 +24,13 @@ def serve_stdio() -> None:
 
 
 async def _serve(settings: Settings) -> None:
-    async with open_service(settings, "mcp-stdio") as service:
+    async with open_backend(settings, "mcp-stdio") as service:
         can_answer = await _server_can_answer(service) if settings.url else bool(settings.provider_order)
         mcp = create_mcp(lambda: service, can_answer=can_answer)
         await mcp.run_stdio_async(show_banner=False, log_level="WARNING")
 
 
-async def _server_can_answer(service: Service) -> bool:
+async def _server_can_answer(service: Backend) -> bool:
     """A server that is down does not stop the start: each tool says so until it is back."""
     with anyio.move_on_after(_ASK_SECONDS):
         if isinstance(health := await service.health(), Health):

@@ -7,12 +7,12 @@ from fastapi.responses import JSONResponse
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
-from webstack.core.service import Caller
+from webstack.core.backend import Caller
 from webstack.faces.compat.calls import Clock, map_site, read_recent_pages, search_web
 from webstack.faces.compat.fields import Fields, token_anywhere
 from webstack.faces.compat.wording import HTML_IS_REBUILT, caveats, explain, in_format, with_caveats
+from webstack.faces.http.auth import turn_away
 from webstack.faces.http.dialect import Dialect, caller_of, failure_headers
-from webstack.faces.http.door import turn_away
 from webstack.models.base import AnyCase, OneOrMany
 from webstack.models.search import Hit, Query, Sites
 from webstack.models.source import Source

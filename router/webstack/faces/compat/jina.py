@@ -9,7 +9,7 @@ from fastapi.responses import JSONResponse, PlainTextResponse
 from pydantic import ConfigDict, Field
 from pydantic.alias_generators import to_snake
 
-from webstack.core.service import Caller
+from webstack.core.backend import Caller
 from webstack.faces.compat.calls import Clock, read_recent_pages
 from webstack.faces.compat.fields import Fields, json_or_form, token_anywhere, validating
 from webstack.faces.compat.wording import HTML_IS_REBUILT, caveats, explain, in_format, with_caveats

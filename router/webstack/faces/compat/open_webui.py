@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import Field
 
-from webstack.core.service import Caller
+from webstack.core.backend import Caller
 from webstack.faces.compat.calls import Clock, read_pages, search_web
 from webstack.faces.compat.fields import Fields, token_anywhere
 from webstack.faces.compat.wording import explain, with_caveats

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import Field, model_validator
 
-from webstack.core.service import Caller
+from webstack.core.backend import Caller
 from webstack.faces.compat.calls import Clock, search_web
 from webstack.faces.compat.fields import Fields, json_or_form, token_anywhere, validating
 from webstack.faces.compat.wording import explain

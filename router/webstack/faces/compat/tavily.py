@@ -6,12 +6,12 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import BeforeValidator, Field
 
-from webstack.core.service import Caller
+from webstack.core.backend import Caller
 from webstack.faces.compat.calls import Clock, map_site, read_pages, search_web
 from webstack.faces.compat.fields import Fields, token_anywhere
 from webstack.faces.compat.wording import explain, in_format, with_caveats
+from webstack.faces.http.auth import turn_away
 from webstack.faces.http.dialect import Dialect, caller_of, failure_headers
-from webstack.faces.http.door import turn_away
 from webstack.models.base import AnyCase, OneOrMany
 from webstack.models.search import Query, Recency, Sites
 from webstack.models.source import Source

@@ -1,1 +1,1 @@
-"""The HTTP server: one door, and a dialect behind each prefix."""
+"""The HTTP server: one token check, and a dialect behind each prefix."""

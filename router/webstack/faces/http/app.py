@@ -12,7 +12,7 @@ from starlette.routing import Route
 
 from webstack.core.stack import Stack
 from webstack.faces import compat, status
-from webstack.faces.http.door import Door, turn_away
+from webstack.faces.http.auth import AuthMiddleware, turn_away
 from webstack.faces.http.native import REST, V1
 from webstack.faces.invalid import invalid_request
 from webstack.faces.mcp.tools import create_mcp
@@ -59,7 +59,7 @@ def create_app(
     for dialect in _DIALECTS:
         app.include_router(dialect.router)
     app.router.routes.append(Route("/mcp", mcp))  # A mount would answer /mcp with a redirect.
-    app.add_middleware(Door, dialects=_DIALECTS, token=token)
+    app.add_middleware(AuthMiddleware, dialects=_DIALECTS, token=token)
     schema = app.openapi()
     schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     schema["security"] = [{"token": []}]

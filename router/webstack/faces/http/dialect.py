@@ -1,4 +1,4 @@
-"""What a family of routes tells the door about itself."""
+"""What a family of routes tells the middleware about itself."""
 
 import math
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fastapi import APIRouter, Request, Response
 from starlette.datastructures import Headers
 
-from webstack.core.service import Caller
+from webstack.core.backend import Caller
 from webstack.core.stack import Stack
 from webstack_common.asgi import bearer_token
 from webstack_common.failures import Failure, Reason
@@ -24,7 +24,7 @@ class Dialect:
     router: APIRouter
     """Its prefix decides which requests speak this dialect."""
     refuse: Callable[[Failure, Caller], Response]
-    """Words any failure, those of the door and the framework included."""
+    """Words any failure, those of the middleware and the framework included."""
     find_token: Callable[[Headers, bytes], str] = token_in_authorization
     open_paths: tuple[str, ...] = ()
     """Static pages that hold no data, and so need no token. One that ends in `/` covers a folder."""

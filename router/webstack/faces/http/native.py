@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request, Response
 from pydantic_core import to_json
 
-from webstack.core.service import Caller
+from webstack.core.backend import Caller
 from webstack.faces.http.dialect import Dialect, caller_of, failure_headers, stack_of
 from webstack.models.acquire import AcquireRequest, AcquireResponse
 from webstack.models.answer import AnswerRequest, AnswerResponse

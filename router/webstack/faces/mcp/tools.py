@@ -8,7 +8,7 @@ from fastmcp.server.dependencies import get_http_headers
 from fastmcp.tools import ToolResult
 from pydantic import BaseModel, ValidationError
 
-from webstack.core.service import Caller, Service
+from webstack.core.backend import Backend, Caller
 from webstack.faces.invalid import invalid_request
 from webstack.faces.mcp import text
 from webstack.models.acquire import AcquireRequest, AcquireResponse
@@ -35,7 +35,7 @@ _INSTRUCTIONS = (
 _MAX_URLS = MODES[Mode.DEEP].sources
 
 
-def create_mcp(service: Callable[[], Service], *, can_answer: bool) -> FastMCP:
+def create_mcp(service: Callable[[], Backend], *, can_answer: bool) -> FastMCP:
     mcp = FastMCP("webstack", _INSTRUCTIONS, version=__version__, mask_error_details=True)
     # With an output schema, a reply would be sent twice.
     tool = mcp.tool(annotations={"readOnlyHint": True}, output_schema=None)

@@ -11,12 +11,12 @@ from typing import Any, TypeVar
 
 import anyio
 
-from webstack.read.adapters.errors import ROTTED, SHAPE_ERRORS, Failed, StandAside, anchor
+from webstack.read.adapters.errors import SHAPE_CHANGED, SHAPE_ERRORS, Failed, StandAside, anchor
 from webstack.read.adapters.memory import Memory
 from webstack.read.adapters.service import KeyedSender, Service, refusal
 from webstack.read.adapters.settings import AdapterSettings
 from webstack.read.examiner import MAIN_CONTENT, Examiner
-from webstack.read.fetcher import Ask, Fetcher
+from webstack.read.fetcher import Fetcher, FetchOptions
 from webstack.read.step import Visit
 from webstack.read.steps.download import DownloadStep
 from webstack.read.target import Target, follow
@@ -99,7 +99,7 @@ class Call:
                 return
             failure = error.failure
         except SHAPE_ERRORS:
-            failure = ROTTED
+            failure = SHAPE_CHANGED
         self.missed = failure
         self.warnings.append(f"{part} could not be read in full ({failure.reason}).")
         self.is_cut |= cuts
@@ -112,7 +112,7 @@ class Call:
         target = _value(follow(self.target, service.base_url + path))
         keys = {name: key.get_secret_value() for name, key in service.key_params.items() if key}
         bearer = {"authorization": f"Bearer {service.bearer.get_secret_value()}"} if service.bearer else {}
-        ask = Ask(
+        ask = FetchOptions(
             headers=({"accept": "application/json"} if is_json else {})
             | ({} if body is None else {"content-type": "application/json"}),
             url_headers={target.url: bearer},

@@ -7,7 +7,9 @@ from webstack_common.failures import Failure, Reason
 
 T = TypeVar("T")
 
-ROTTED = Failure(Reason.PARSE_FAILED, "The source's answer no longer has the shape that its adapter knows.")
+SHAPE_CHANGED = Failure(
+    Reason.PARSE_FAILED, "The source's answer no longer has the shape that its adapter knows."
+)
 SHAPE_ERRORS = (
     LookupError,
     TypeError,
@@ -42,5 +44,5 @@ class Fact(Failure):
 def anchor(value: Any, kind: type[T]) -> T:
     """A value without which the answer is not what the adapter asked for."""
     if not isinstance(value, kind) or value == "":
-        raise Failed(ROTTED)
+        raise Failed(SHAPE_CHANGED)
     return value

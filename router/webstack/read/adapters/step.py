@@ -10,7 +10,7 @@ import structlog
 
 from webstack.read.adapters.authored import links_of, without_targets
 from webstack.read.adapters.call import Call, Tools
-from webstack.read.adapters.errors import ROTTED, SHAPE_ERRORS, Fact, Failed, StandAside
+from webstack.read.adapters.errors import SHAPE_CHANGED, SHAPE_ERRORS, Fact, Failed, StandAside
 from webstack.read.adapters.settings import AdapterSettings
 from webstack.read.examiner import MAIN_CONTENT
 from webstack.read.outcome import Reading
@@ -69,7 +69,7 @@ class AdapterStep(Step):
             if isinstance(result, Reading) or not result.rule.retryable:
                 await call.settle(isinstance(result, Reading))
             return result if isinstance(result, Reading) else None
-        return None if result == ROTTED and await self._met_a_wall(call) else result
+        return None if result == SHAPE_CHANGED and await self._met_a_wall(call) else result
 
     def action(self, failure: Failure) -> Action:
         return Action.STOP if isinstance(failure, Fact) else Action.SKIP
@@ -89,7 +89,7 @@ class AdapterStep(Step):
         except Exception as error:
             if not isinstance(error, SHAPE_ERRORS):
                 log.exception("adapter_crashed", tier=self.name)
-            return ROTTED
+            return SHAPE_CHANGED
 
     def _reading(self, document: Document, call: Call) -> Reading:
         is_file = document.kind == "text"

@@ -6,7 +6,7 @@ from email.utils import parsedate_to_datetime
 
 from webstack.models.extract import Tier
 from webstack.read.examiner import Examiner
-from webstack.read.fetcher import Ask, Fetcher
+from webstack.read.fetcher import Fetcher, FetchOptions
 from webstack.read.outcome import Reading
 from webstack.read.step import Step, Visit
 from webstack.read.target import follow
@@ -33,7 +33,11 @@ class ArchiveStep(Step):
             return refused
         # The archive redirects to its nearest capture. `id_` asks for the bytes as they were.
         capture = follow(target, f"{self.archive_url}/web/{datetime.now(UTC):%Y%m%d%H%M%S}id_/{target.url}")
-        page = capture if isinstance(capture, Failure) else await self.fetcher.fetch(capture, Ask(api=True))
+        page = (
+            capture
+            if isinstance(capture, Failure)
+            else await self.fetcher.fetch(capture, FetchOptions(api=True))
+        )
         if isinstance(page, Failure):
             return page
         try:

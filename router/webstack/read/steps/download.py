@@ -7,7 +7,7 @@ from email.utils import parsedate_tz
 from webstack.models.extract import Tier
 from webstack.net.hop import Sender
 from webstack.read.examiner import MAIN_CONTENT, Examiner
-from webstack.read.fetcher import Ask, Fetcher
+from webstack.read.fetcher import Fetcher, FetchOptions
 from webstack.read.outcome import Reading
 from webstack.read.raw import raw_url
 from webstack.read.step import Step, Visit
@@ -41,7 +41,7 @@ class DownloadStep(Step):
         target = follow(visit.target, file_url) if file_url else visit.target
         if isinstance(target, Failure):
             return target
-        ask = Ask(
+        ask = FetchOptions(
             headers=_MARKDOWN_FIRST if visit.options == MAIN_CONTENT else {},  # A selector needs HTML.
             url_headers={visit.previous.final_url: visit.previous.validators} if visit.previous else {},
         )

@@ -6,7 +6,7 @@ from typing import Any
 from webstack.read.adapters.authored import fenced
 from webstack.read.adapters.call import Call
 from webstack.read.adapters.compose import detail
-from webstack.read.adapters.errors import ROTTED, SHAPE_ERRORS, Failed, StandAside
+from webstack.read.adapters.errors import SHAPE_CHANGED, SHAPE_ERRORS, Failed, StandAside
 from webstack.read.adapters.service import WEB
 from webstack.read.adapters.settings import AdapterSettings
 from webstack.read.adapters.sources.github import PUBLIC, api_of
@@ -32,7 +32,7 @@ async def read(call: Call, path: re.Match[str]) -> Document:
             raise StandAside from None  # A user's name can look like an id.
         return await _read_first_file(call, path)
     if not files:
-        raise Failed(ROTTED)
+        raise Failed(SHAPE_CHANGED)
     if gist.get("truncated"):
         call.cut(f"GitHub lists only the first {len(files)} files of a gist.")
     for name, file in gist["files"].items():
@@ -67,7 +67,7 @@ async def _read_raw(call: Call, url: str) -> str:
     answer = await call.get(WEB, url)
     document = await call.examine(answer)
     if document.kind != "text":
-        raise Failed(ROTTED)
+        raise Failed(SHAPE_CHANGED)
     if answer.cut:
         call.cut(" ".join(document.warnings))
     return document.markdown

@@ -4,7 +4,7 @@ import re
 
 from webstack.read.adapters.call import Call
 from webstack.read.adapters.compose import detail, item_list
-from webstack.read.adapters.errors import ROTTED, Fact, Failed
+from webstack.read.adapters.errors import SHAPE_CHANGED, Fact, Failed
 from webstack.read.adapters.settings import AdapterSettings
 from webstack.read.target import Target
 from webstack_common.failures import Reason
@@ -31,7 +31,7 @@ async def read(call: Call, _: re.Match[str]) -> Document:
     if is_hub and not adverts and (b"__NEXT_DATA__" in page.body or b"__next_f" in page.body):
         raise Failed(Fact(Reason.CATEGORY_LANDING))
     if adverts is None:
-        raise Failed(ROTTED)
+        raise Failed(SHAPE_CHANGED)
     if _ADVERT.search(call.target.path):
         return detail("olx", adverts[0])
     return item_list("olx", document.title or "OLX", adverts)

@@ -7,7 +7,7 @@ from urllib.parse import parse_qs
 from webstack.read.adapters.authored import links_of
 from webstack.read.adapters.call import Call
 from webstack.read.adapters.compose import detail, item_list
-from webstack.read.adapters.errors import ROTTED, Fact, Failed, anchor
+from webstack.read.adapters.errors import SHAPE_CHANGED, Fact, Failed, anchor
 from webstack.read.adapters.settings import AdapterSettings
 from webstack.read.target import Target
 from webstack_common.failures import Reason
@@ -37,7 +37,7 @@ async def read(call: Call, _: bool) -> Document:
     if not task and b"phui-oi-list-view" in page.body:
         return await _read_list(call, page)
     # A public task may well be about a denied access, so these words count only now.
-    raise Failed(Fact(Reason.LOGIN_REQUIRED) if _RESTRICTED.search(page.body) else ROTTED)
+    raise Failed(Fact(Reason.LOGIN_REQUIRED) if _RESTRICTED.search(page.body) else SHAPE_CHANGED)
 
 
 async def _read_task(call: Call, page: Snapshot, number: int, title: str) -> Document:
@@ -71,7 +71,7 @@ async def _read_list(call: Call, page: Snapshot) -> Document:
         if (task := re.search(r"/T(\d+)$", link.url))
     ]
     if not tasks and b"phui-oi-link" in page.body:  # Results of another kind, or tasks in a new form.
-        raise Failed(ROTTED)
+        raise Failed(SHAPE_CHANGED)
     if re.search(rb'href="[^"<>]*[?;&](?:after|offset)=', page.body):
         call.cut("This is one page of the list, and more follow.")
     return item_list("phabricator", found.title or "Tasks", tasks)

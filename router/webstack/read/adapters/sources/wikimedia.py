@@ -5,7 +5,7 @@ from urllib.parse import parse_qs, quote, unquote
 
 from webstack.read.adapters.call import Call
 from webstack.read.adapters.compose import detail
-from webstack.read.adapters.errors import ROTTED, Failed
+from webstack.read.adapters.errors import SHAPE_CHANGED, Failed
 from webstack.read.adapters.service import WEB
 from webstack.read.adapters.settings import AdapterSettings
 from webstack.read.target import Target
@@ -47,7 +47,7 @@ async def read(call: Call, title: str) -> Document:
     # A category's members stand beside the parser's output.
     body = await call.select(page, "#mw-content-text", _CLUTTER)
     if not (body.markdown and b"mw-parser-output" in page.body):
-        raise Failed(ROTTED)
+        raise Failed(SHAPE_CHANGED)
     heading = await _part(call, page, _HEADING, "h1")
     name = _plain(heading.lstrip("# ")) or unquote(title).replace("_", " ")
     subject = item("article", title=name, url=page.url)

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 from webstack.read.adapters.call import Call
 from webstack.read.adapters.compose import detail, item_list
-from webstack.read.adapters.errors import ROTTED, Fact, Failed, anchor
+from webstack.read.adapters.errors import SHAPE_CHANGED, Fact, Failed, anchor
 from webstack.read.adapters.service import WEB, Service
 from webstack.read.adapters.settings import AdapterSettings
 from webstack.read.target import Target
@@ -80,7 +80,7 @@ async def _read_transcript(call: Call, html: str, video: str) -> str:
 
 def _embedded(html: str, name: str) -> Any:
     if not (found := re.search(rf"""{name}(?:["']\])?\s*=\s*(?=\{{)""", html)):
-        raise Failed(ROTTED)
+        raise Failed(SHAPE_CHANGED)
     return json.JSONDecoder().raw_decode(html, found.end())[0]
 
 
@@ -88,7 +88,7 @@ def _why_unplayable(playability: Any) -> Failure:
     if playability["status"] == "ERROR":
         return Fact(Reason.SOFT_404, "The video is unavailable or was removed.")
     if playability["status"] != "LOGIN_REQUIRED":
-        return ROTTED
+        return SHAPE_CHANGED
     is_private = "private" in playability.get("reason", "").lower()  # Otherwise it is the check for bots.
     return Fact(Reason.LOGIN_REQUIRED) if is_private else Failure(Reason.BLOCKED_BOT)
 
@@ -142,7 +142,7 @@ def _read_list(call: Call, data: Any) -> Document:
     videos = list({entry["url"]: entry for entry in entries}.values())
     keys = {key for key, _ in fields}
     if not videos and keys & {"videoId", "contentId"}:  # Videos are there, in a form that is new.
-        raise Failed(ROTTED)
+        raise Failed(SHAPE_CHANGED)
     if videos and keys & {"continuationItemRenderer", "continuationItemViewModel"}:
         call.cut(f"Only the first {len(videos)} entries are here. YouTube loads the rest by script.")
     title = next((value for key, value in _fields(data.get("metadata")) if key == "title"), None)

@@ -6,7 +6,7 @@ from collections import deque
 import anyio
 from anyio import to_thread
 
-from webstack.discover.findings import Findings, resolve, tidy
+from webstack.discover.links import FoundLinks, resolve, tidy
 from webstack.discover.listings import Entry, Listing
 from webstack.discover.visitor import Visitor
 from webstack.models.map import MapRequest, MapSource
@@ -29,11 +29,11 @@ _NOT_A_PAGE = re.compile(
 )
 
 
-class Survey:
-    """It fills `findings` as it goes, so it may be cancelled at any point."""
+class SiteWalk:
+    """It fills `found` as it goes, so it may be cancelled at any point."""
 
     def __init__(self, visitor: Visitor, request: MapRequest, home: Target) -> None:
-        self.findings = Findings(request, home, visitor.reader.blackouts)
+        self.found = FoundLinks(request, home, visitor.reader.blackouts)
         self.warnings: list[str] = []
         self.failures: list[Failure] = []
         self._visitor, self._request, self._home = visitor, request, home
@@ -43,13 +43,13 @@ class Survey:
         if not await self._learn_robots():
             return
         if list_file := _LIST_FILE.search(self._home.path):
-            self.findings.section = ""
+            self.found.section = ""
             await self._read_lists(MapSource(list_file.lastgroup or "feed"), [self._home.url], self._home.url)
             return
         front = await self._front_page()
         if front and (final := resolve(front.url, front.url)) and final.url != self._home.url:
             self._home = final
-            self.findings.move(final)
+            self.found.move(final)
             await self._learn_robots()
         await self._use_sources(front)
 
@@ -58,7 +58,7 @@ class Survey:
         if isinstance(rules, Failure):
             self.failures.append(rules)
             return False
-        self.findings.robots = rules
+        self.found.robots = rules
         return True
 
     async def _front_page(self) -> Listing | None:
@@ -80,11 +80,11 @@ class Survey:
             if clock.cancelled_caught:
                 self._note(MapSource.LLMS, Failure(Reason.TIMEOUT))
         if is_auto or MapSource.SITEMAP in sources:
-            await self._read_lists(MapSource.SITEMAP, self.findings.robots.sitemaps, self._home.url)
+            await self._read_lists(MapSource.SITEMAP, self.found.robots.sitemaps, self._home.url)
             if not self._has(MapSource.SITEMAP):
                 await self._try_usual(MapSource.SITEMAP, _USUAL_SITEMAPS)
         # Only a sitemap claims to be whole. An llms.txt may be a few picks, and a feed is the latest pages.
-        is_listed = self._has(MapSource.SITEMAP) or len(self.findings.links) >= _FEW_LINKS
+        is_listed = self._has(MapSource.SITEMAP) or len(self.found.links) >= _FEW_LINKS
         pages = 1 if is_listed and MapSource.SPIDER not in sources else MAX_PAGES
         if is_auto or MapSource.FEED in sources:
             await self._read_lists(MapSource.FEED, front.lists[:MAX_FEEDS] if front else [], self._home.url)
@@ -120,7 +120,7 @@ class Survey:
 
     async def _try_usual(self, source: MapSource, names: tuple[str, ...]) -> None:
         for name in names:
-            for folder in dict.fromkeys([self.findings.section, ""]):
+            for folder in dict.fromkeys([self.found.section, ""]):
                 await self._read_lists(
                     source, [f"{self._home.origin}{folder}/{name}"], self._home.url, guessed=True
                 )
@@ -142,7 +142,7 @@ class Survey:
             target = queue.popleft()
             listing = await self._visitor.visit(target, MapSource.SPIDER, fresh=self._request.fresh)
             if isinstance(listing, Failure) and listing.rule.error_class is ErrorClass.NOT_FOUND:
-                self.findings.drop(target)
+                self.found.drop(target)
             elif isinstance(listing, Failure) and listing.reason is Reason.RATE_LIMITED:
                 self.warnings.append(f"The crawl stopped early. {listing.message}")
                 return
@@ -154,23 +154,23 @@ class Survey:
             )
 
     async def _add_page(self, page: Listing) -> list[Target]:
-        itself = self.findings.add([Entry(page.url)], page.url, MapSource.SPIDER)
+        itself = self.found.add([Entry(page.url)], page.url, MapSource.SPIDER)
         if itself and page.title:  # A page's own title is better than "read more".
-            self.findings.links[identity(itself[0])].title = tidy(page.title)
+            self.found.links[identity(itself[0])].title = tidy(page.title)
         return await self._add(page, MapSource.SPIDER)
 
     async def _add(self, listing: Listing, source: MapSource) -> list[Target]:
-        # In batches, because a thread that fills `findings` cannot be abandoned at the deadline.
+        # In batches, because a thread that fills `found` cannot be abandoned at the deadline.
         added: list[Target] = []
         for start in range(0, len(listing.entries), _BATCH):
-            if not self.findings.overflowed:
+            if not self.found.overflowed:
                 batch = listing.entries[start : start + _BATCH]
-                added += await to_thread.run_sync(self.findings.add, batch, listing.url, source)
+                added += await to_thread.run_sync(self.found.add, batch, listing.url, source)
         return added
 
     def _unseen(self, urls: list[str], base: str) -> list[Target]:
         """Those whose URLs name the section come first: a large site has a sitemap for each."""
-        section, targets = self.findings.section.rpartition("/")[2], []
+        section, targets = self.found.section.rpartition("/")[2], []
         for url in sorted(urls, key=lambda url: section not in url)[: MAX_SITEMAPS + 1]:
             if (target := resolve(url, base)) and target.key not in self._seen:
                 self._seen.add(target.key)
@@ -178,11 +178,11 @@ class Survey:
         return targets
 
     def _has(self, source: MapSource) -> bool:
-        return source in self.findings.sources
+        return source in self.found.sources
 
     def _must_stop(self) -> bool:
-        self.findings.overflowed |= self.findings.is_full
-        return self.findings.overflowed
+        self.found.overflowed |= self.found.is_full
+        return self.found.overflowed
 
     def _note(self, source: MapSource, failure: Failure) -> None:
         self.failures.append(failure)

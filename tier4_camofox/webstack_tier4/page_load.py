@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 from webstack_common.failures import Failure, Reason
 from webstack_common.page import BUSY, is_web_url
 from webstack_common.page.dom import Dom, copy_expression
-from webstack_common.page.settle import Allowance, Settling, Sight, look_expression
+from webstack_common.page.settle import PageState, Settling, TimeLeft, look_expression
 from webstack_common.proxy import CHECK_URL, check_url, read_verdict, refusal
 from webstack_common.wire import Snapshot
 from webstack_tier4.api import CamofoxError, Tab
@@ -25,27 +25,27 @@ NO_PROXY = Failure(Reason.BROWSER_UNAVAILABLE, "Camofox is not behind the egress
 _NOT_OPENED = Failure(Reason.CONNECTION_FAILED, "The connection failed, or the URL is a download.")
 
 
-class Visit:
+class PageLoad:
     def __init__(self, tab: Tab) -> None:
         self._tab = tab
         self._status: int | None = None
         """What the navigation reported, for a browser whose pages do not know their own status."""
         self._settling = Settling()
 
-    async def read(self, url: str, allowance: Allowance) -> Snapshot | Failure:
+    async def read(self, url: str, time_left: TimeLeft) -> Snapshot | Failure:
         # Camofox has no address guard, so no page is opened until the proxy has answered in this tab.
         verdict: Failure | None = Failure(Reason.BROWSER_UNAVAILABLE, "Camofox is too slow to answer.")
-        with anyio.CancelScope(deadline=allowance.deadline):
+        with anyio.CancelScope(deadline=time_left.deadline):
             verdict = await self._ask_proxy(url)
         if verdict:
             return verdict
         failure = Failure(Reason.TIMEOUT)
-        with anyio.move_on_after(allowance.waiting_seconds(anyio.current_time())) as wait:
+        with anyio.move_on_after(time_left.waiting_seconds(anyio.current_time())) as wait:
             if not_opened := await self._go(url):
                 failure = not_opened
             else:
                 await self._settle()
-        if wait.cancelled_caught and allowance.rushed and not self._settling.has_content:
+        if wait.cancelled_caught and time_left.rushed and not self._settling.has_content:
             return BUSY
         with anyio.move_on_after(COPY_SECONDS):
             return await self._copy(failure)
@@ -66,9 +66,9 @@ class Visit:
 
     async def _settle(self) -> None:
         while True:
-            if sight := await self._evaluate(look_expression(), Sight):
-                sight = sight.model_copy(update={"status": sight.status or self._reported_status})
-                if self._settling.is_settled(sight, anyio.current_time()):
+            if state := await self._evaluate(look_expression(), PageState):
+                state = state.model_copy(update={"status": state.status or self._reported_status})
+                if self._settling.is_settled(state, anyio.current_time()):
                     return
             await anyio.sleep(_POLL_SECONDS)
 

@@ -8,7 +8,7 @@ from fastapi import Request, Response
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from webstack.core.service import Caller
+from webstack.core.backend import Caller
 from webstack.faces.http.dialect import Dialect, caller_of, stack_of
 from webstack_common import asgi
 from webstack_common.failures import Failure, Reason
@@ -27,7 +27,7 @@ def turn_away(http: Request, failure: Failure) -> Response:
     return dialect.refuse(failure, caller_of(http))
 
 
-class Door:
+class AuthMiddleware:
     def __init__(self, app: ASGIApp, dialects: Sequence[Dialect], token: str) -> None:
         self._app = app
         self._token = token

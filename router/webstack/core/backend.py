@@ -22,7 +22,7 @@ class Caller:
     request_id: str = field(default_factory=lambda: secrets.token_hex(8))
 
 
-class Service(Protocol):
+class Backend(Protocol):
     async def search(
         self, request: SearchRequest, caller: Caller | None = None
     ) -> SearchResponse | Failure: ...

@@ -30,7 +30,7 @@ def resolve(url: str, base: str) -> Target | None:
     return None if isinstance(target, Failure) else target
 
 
-class Findings:
+class FoundLinks:
     def __init__(self, request: MapRequest, home: Target, blackouts: SiteList) -> None:
         self.section = _section(home)
         """The folder that the map keeps to, with no last slash."""
