@@ -1,6 +1,6 @@
 """A response body, held to the limit of its format."""
 
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
 from string import punctuation
 from urllib.parse import quote
 
@@ -27,7 +27,7 @@ async def receive(
     broken: type[Exception],
 ) -> Snapshot | Failure:
     """Reads no more of `chunks` than it has to. They raise `broken` when the connection fails."""
-    kept = _read_headers(headers)
+    kept = _read_headers(headers, hop.on_cookie)
     head = Snapshot(url=hop.url, status=status, content_type=kept.get("content-type", ""), headers=kept)
     # An error page is only evidence, so its type, size and damage must not hide its status.
     is_error = status >= 300
@@ -38,15 +38,20 @@ async def receive(
     return head.model_copy(update={"body": data, "cut": len(data) < len(body.data) or status == 206})
 
 
-def _read_headers(headers: Iterable[tuple[bytes, bytes | None]]) -> dict[str, str]:
+def _read_headers(
+    headers: Iterable[tuple[bytes, bytes | None]], on_cookie: Callable[[str], None] | None
+) -> dict[str, str]:
     kept: dict[str, str] = {}
     for raw_name, raw in headers:
         name, value = raw_name.decode("latin-1").lower(), (raw or b"").decode(errors="replace")
+        if name == "set-cookie":
+            if on_cookie:
+                on_cookie(value)
+            continue
         if name == "location":  # A browser asks for these very bytes, whatever their encoding.
             value = quote(raw or b"", safe=punctuation)
         # A site behind a proxy often sends a header twice. Only a list may be joined.
         kept[name] = f"{kept[name]}, {value}" if name in kept and name not in _SINGLE else value
-    kept.pop("set-cookie", None)
     return kept
 
 

@@ -1,11 +1,12 @@
 """One HTTP request, with no redirect followed."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from email.utils import mktime_tz, parsedate_tz
 from typing import Protocol
 
+from webstack.net.memory import Reservation
 from webstack_common.failures import Failure
 from webstack_common.wire import Snapshot
 
@@ -22,6 +23,12 @@ class Hop:
     """Makes it a POST."""
     max_bytes: int | None = None
     """Take this much of any type. None: refuse what cannot be read, and use each format's own limit."""
+    on_cookie: Callable[[str], None] | None = None
+    """Gets each raw `Set-Cookie` value of the response. A snapshot never holds one."""
+    fetch_file: Callable[[str], Awaitable[Snapshot | Failure]] | None = None
+    """Fetches a certificate that the server left out of its chain, under policy. None: fetch none."""
+    memory: Reservation | None = None
+    """Where a large body is counted. Time the hop with `memory.site_timeout`."""
 
 
 class Sender(Protocol):
