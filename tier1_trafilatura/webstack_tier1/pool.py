@@ -87,6 +87,12 @@ class ConverterPool:
         self._limiter = anyio.CapacityLimiter(processes or min(os.cpu_count() or 1, 4))
         self._threads = anyio.CapacityLimiter(math.inf)  # Or they would queue behind the router's own.
 
+    def prepare(self) -> None:
+        """Starts a process unless one is free, and returns at once."""
+        if self._limiter.available_tokens:
+            with suppress(OSError):  # The conversion will try again, and report it.
+                _idle.append(_take_child())
+
     async def convert(self, snapshot: Snapshot, options: ConvertOptions) -> Document | Failure:
         if self._limiter.statistics().tasks_waiting >= _MAX_WAITING:
             return Failure(Reason.OVERLOADED, retry_after_seconds=1)
