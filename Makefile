@@ -4,6 +4,9 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
 .PHONY: run test test-slow lint docs pins verify golden bench
 
+# The checkout's .env, unless the caller names another.
+run verify golden: export WEBSTACK_ENV_FILE := $(or $(WEBSTACK_ENV_FILE),$(shell test -f .env && echo .env))
+
 run: .venv/browser.installed
 	@$(BIN)/webstack serve
 

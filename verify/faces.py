@@ -56,7 +56,7 @@ def hermes(deployment: Deployment) -> str:
 
 def _native_sources(deployment: Deployment, url: str) -> dict[str, Json]:
     rest = deployment.http.post("/extract", json={"urls": [url], "mode": "lookup"}).json()
-    with tempfile.TemporaryDirectory() as folder:  # It has no `.env`.
+    with tempfile.TemporaryDirectory() as folder:  # The checkout's `.env` would stop the command.
         printed = subprocess.run(
             [WEBSTACK, "extract", "--json", "--mode", "lookup", url],
             env=environment({"url": deployment.url, "token": deployment.token}),

@@ -1,4 +1,4 @@
-"""Every setting. A flag outranks the environment, then `.env`, then the config file."""
+"""Every setting. A flag outranks the environment, then a named `.env`, then the config file."""
 
 import difflib
 import os
@@ -11,20 +11,32 @@ import platformdirs
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
 from pydantic_settings import (
     BaseSettings,
+    EnvSettingsSource,
     InitSettingsSource,
     NoDecode,
     PydanticBaseSettingsSource,
-    SettingsConfigDict,
     SettingsError,
 )
 
 from webstack.models.extract import Tier, TierName
 from webstack.models.search import EngineName
 from webstack.read.adapters.settings import AdapterSettings
+from webstack_common.env_file import read_env_file
 from webstack_common.settings import CommaList, GuardSettings, Lowered, ServiceUrl, Site
 
 # Read by the workers, the containers or the tools, which may share the router's environment.
-_OTHERS = frozenset({"config", "proxy_url", "camofox_url", "camofox_key", "tab_group", "persistent_sites"})
+_OTHERS = frozenset(
+    {
+        "config",
+        "proxy_url",
+        "camofox_url",
+        "camofox_key",
+        "camofox_tabs",
+        "max_connections",
+        "tab_group",
+        "persistent_sites",
+    }
+)
 
 
 def config_path() -> Path:
@@ -61,8 +73,6 @@ Folder = Annotated[Path, Stripped, AfterValidator(lambda path: path.expanduser()
 
 
 class Settings(AdapterSettings, GuardSettings):
-    model_config = SettingsConfigDict(env_file=".env", env_file_encoding="utf-8-sig")
-
     # The service
     host: str = "127.0.0.1"
     """The address that `serve` listens on."""
@@ -239,10 +249,12 @@ class Settings(AdapterSettings, GuardSettings):
         dotenv_settings: PydanticBaseSettingsSource,
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
+        named_file = EnvSettingsSource(settings_cls)
+        named_file.env_vars = read_env_file(cls.model_fields, _OTHERS)
         return (
             init_settings,
             env_settings,
-            dotenv_settings,
+            named_file,
             InitSettingsSource(settings_cls, cls._read_config()),
         )
 

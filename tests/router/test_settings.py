@@ -22,6 +22,7 @@ def test_a_flag_outranks_the_environment_then_dotenv_then_the_file(monkeypatch, 
     (tmp_path / ".env").write_text(
         "\ufeffWEBSTACK_PORT=2\r\nWEBSTACK_MAX_CALLS=2\r\nWEBSTACK_BROWSER_TABS=2\r\nOTHER=1"
     )
+    monkeypatch.setenv("WEBSTACK_ENV_FILE", ".env")
     monkeypatch.setenv("WEBSTACK_PORT", "3")
     monkeypatch.setenv("WEBSTACK_MAX_CALLS", "3")
     settings = load_settings(Settings, port=4)

@@ -7,6 +7,7 @@ from typing import Any
 from webstack.faces.cli.output import print_json, wants_json
 from webstack.faces.cli.session import read_settings
 from webstack.settings import config_path
+from webstack_common.env_file import named_env_file
 
 _MASK = "**********"  # As pydantic writes a secret.
 _URL_SECRETS = re.compile(r"(?<=://)[^/?#]+(?=@)|(?<=\?).+")
@@ -20,6 +21,8 @@ def show_settings(as_json: bool) -> None:
         return
     from webstack.faces.cli.terminal import console, show_table
 
+    if env_file := named_env_file():
+        console().print(f"Env file: {env_file}")
     console().print(f"Config file: {config_path()}{'' if config_path().exists() else ' (none yet)'}\n")
     chosen = {name: "set" if name in settings.model_fields_set else "" for name in values}
     rows = [(f"WEBSTACK_{name.upper()}", chosen[name], _written(value)) for name, value in values.items()]

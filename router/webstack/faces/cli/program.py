@@ -1,9 +1,9 @@
-"""How the command ends: with one line and an exit code, never a traceback."""
+"""What all commands share: `--env-file`, and an end with one line and an exit code, never a traceback."""
 
 import errno
 import os
 import sys
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
@@ -22,6 +22,10 @@ class Misuse(Problem):
 
 
 class Program(TyperGroup):
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        _add_everywhere(self, _env_file_option())
+
     def main(self, *args: Any, **kwargs: Any) -> None:
         kwargs["standalone_mode"] = False
         try:
@@ -46,6 +50,33 @@ class Program(TyperGroup):
                 raise typer.Exit(_CLOSED_PIPE) from None
             place = f"{error.filename}: " if error.filename else ""
             raise Problem(f"{place}{error.strerror or type(error).__name__}.") from None
+
+
+def _add_everywhere(command: Any, option: Any) -> None:
+    command.params.append(option)
+    for subcommand in getattr(command, "commands", {}).values():
+        _add_everywhere(subcommand, option)
+
+
+def _env_file_option() -> Any:
+    """Typer makes an option only from a command's signature."""
+    holder = typer.Typer(add_completion=False)
+    option = typer.Option(
+        metavar="FILE", help="Read settings from this .env file.", expose_value=False, callback=_name_env_file
+    )
+
+    @holder.command()
+    def command(env_file: Annotated[str | None, option] = None) -> None: ...
+
+    return typer.main.get_command(holder).params[0]
+
+
+def _name_env_file(name: str | None) -> None:
+    if name is None:
+        return
+    if not name.strip():
+        raise Misuse("--env-file needs a file's name.")
+    os.environ["WEBSTACK_ENV_FILE"] = name
 
 
 def _first(error: Exception) -> Exception:

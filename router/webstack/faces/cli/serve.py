@@ -10,6 +10,7 @@ from webstack.faces.http.app import create_app
 from webstack.settings import Settings, config_path
 from webstack.wiring import open_stack
 from webstack_common.asgi import listen, run_server
+from webstack_common.env_file import named_env_file
 from webstack_common.logs import configure_logging
 from webstack_common.settings import load_settings
 
@@ -39,7 +40,9 @@ def serve(**flags: str | int | None) -> None:
     if os.environ.get("WEBSTACK_TOKEN"):
         token, token_hint = "$WEBSTACK_TOKEN", "The token is WEBSTACK_TOKEN. Export it where you paste these:"
     else:
-        token, token_hint = f"$({_token_command(settings)})", "`webstack config token` prints the token. Try:"
+        flag = f" --env-file {shlex.quote(str(path))}" if (path := named_env_file()) else ""
+        token = f"$({_token_command(settings)})"
+        token_hint = f"`webstack config token{flag}` prints the token. Try:"
     print(_WELCOME.format(url=url, token=token, token_hint=token_hint), flush=True)
     run_server(app, listener)
 
@@ -51,5 +54,6 @@ def _token_command(settings: Settings) -> str:
     config = (
         f"WEBSTACK_CONFIG={shlex.quote(str(config_path().absolute()))} " if config_path().is_file() else ""
     )
-    command = shlex.join([str(Path(sys.argv[0]).absolute()), "config", "token"])
-    return f"cd {shlex.quote(str(Path.cwd()))} && {config}{command}"
+    # With no file named, a `.env` in the folder where the line is pasted could stop it.
+    env_file = str(named_env_file() or os.devnull)
+    return config + shlex.join([str(Path(sys.argv[0]).absolute()), "config", "token", "--env-file", env_file])

@@ -67,7 +67,7 @@ def open_server(settings: Settings, client_name: str) -> AbstractAsyncContextMan
 
 
 def token_to_send(settings: Settings) -> str:
-    """The data folder's token stays on this machine: any folder's `.env` can set `WEBSTACK_URL`."""
+    """The data folder's token is this machine's server's, so no other server gets it."""
     if settings.token:
         return settings.token.get_secret_value()
     is_local = _LOOPBACK.fullmatch(urlsplit(settings.url or "").hostname or "")

@@ -3,7 +3,6 @@
 import signal
 
 import anyio
-import fastmcp
 
 from webstack.core.backend import Backend
 from webstack.faces.cli.session import open_backend, read_settings
@@ -16,8 +15,6 @@ _ASK_SECONDS = 8  # A client gives up on a server that is slow to start.
 
 def serve_stdio() -> None:
     settings = read_settings()
-    fastmcp.settings.telemetry_mode = "off"
-    fastmcp.settings.check_for_updates = "off"
     # The thread that reads standard input cannot be cancelled. Our children end when their pipes close.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     anyio.run(_serve, settings)

@@ -90,7 +90,7 @@ def test_the_printed_curl_line_works_with_a_generated_token(server):
 @pytest.mark.parametrize(
     "start",
     [
-        "echo WEBSTACK_TOKEN=hunter2 > .env",
+        "echo WEBSTACK_TOKEN=hunter2 > .env; export WEBSTACK_ENV_FILE=.env",
         pytest.param(
             "echo \"token = 'hunter2'\" > 'a b'; export WEBSTACK_CONFIG='a b'", marks=pytest.mark.slow
         ),
