@@ -13,6 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bench.speed import footprint, hits, throughput
+from bench.speed.polite import polite
 from bench.speed.question import question
 from bench.speed.table import Row, report
 from tests.support.scripted_pages import LIBRARIES
@@ -32,6 +33,7 @@ def _mixed(chromium: Path | None) -> list[Row]:
 def main() -> None:
     chromium = found if isinstance(found := find_chromium(None), Path) else None
     measures: dict[str, Callable[[], list[Row]]] = {
+        "polite": polite,
         "static": lambda: throughput.static(arguments.data),
         "mixed": lambda: _mixed(chromium),
         "hit": hits.hit,

@@ -50,6 +50,16 @@ def read(call: Call) -> dict[str, Any]:
         return source_of(call.send(connection))
 
 
+def post(server: Process, path: str, **fields: Any) -> dict[str, Any]:
+    """The answer's `data`, over a new connection."""
+    call = Call(server.settings["port"], "POST", path, json.dumps(fields).encode())
+    with closing(HTTPConnection("127.0.0.1", call.port)) as connection:
+        answer = json.loads(call.send(connection))
+    if answer["data"] is None:
+        raise SystemExit(f"{path} failed: {answer['error']}")
+    return answer["data"]
+
+
 def read_all(calls: Sequence[Call], clients: int) -> list[dict[str, Any]]:
     with ThreadPoolExecutor(clients) as pool:
         return list(pool.map(read, calls))
