@@ -1,0 +1,35 @@
+"""Debian's PostgreSQL manual: real pages that we did not write, and what a reader must find on them."""
+
+import html
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.support.nginx import UNPACKED
+
+_FOLDER = "usr/share/doc/postgresql-doc-15/html"
+
+
+def manual_folder():
+    """Without the manual, CI fails and other runs skip."""
+    for root in (Path("/"), UNPACKED):
+        if (root / _FOLDER).is_dir():
+            return root / _FOLDER
+    if os.environ.get("CI"):
+        pytest.fail("postgresql-doc-15 is missing; .ci/run should have installed it")
+    pytest.skip("postgresql-doc-15 is not installed")
+
+
+def _letters(text):
+    return re.sub(r"[\W_]+", "", text)
+
+
+def missing_from(markdown, page):
+    """The paragraphs and listings of the file `page` that `markdown` lacks, by letters and digits."""
+    blocks = re.findall(r"<(p|pre)\b[^>]*>(.*?)</\1>", (manual_folder() / page).read_text(), re.S)
+    texts = [html.unescape(re.sub(r"<[^>]+>", "", block)) for _, block in blocks]
+    assert texts, f"{page} has no text to look for"
+    found = _letters(re.sub(r"\]\(http[^)]*\)", "", markdown))
+    return [text for text in texts if _letters(text) not in found]
