@@ -14,11 +14,11 @@ from webstack.core.backend import Backend, Caller
 from webstack.faces.cli.batch import Batch
 from webstack.faces.cli.output import Output, note
 from webstack.faces.cli.program import Misuse, Problem
-from webstack.faces.cli.results import Result, failure_of
+from webstack.faces.cli.results import Result, failure_of, read_nothing
 from webstack.faces.cli.session import open_backend, read_settings
 from webstack.faces.invalid import invalid_request
 from webstack.faces.mcp.text import error_text
-from webstack.models.acquire import AcquireRequest, AcquireResponse
+from webstack.models.acquire import AcquireRequest
 from webstack.models.answer import AnswerRequest
 from webstack.models.base import MAX_BUDGET, Error, Request
 from webstack.models.extract import ExtractRequest, ExtractResponse
@@ -68,7 +68,7 @@ def run(prepare: Callable[[Call], Work], flags: Flags) -> None:
         output.finish(result)
     if failure := failure_of(result):
         raise (Misuse if failure.reason is Reason.INVALID_REQUEST else Problem)(error_text(Error.of(failure)))
-    if isinstance(result, AcquireResponse) and not result.sources:
+    if read_nothing(result):
         raise Problem("No source was read. Try other words, or a deeper mode.")
 
 
@@ -96,7 +96,7 @@ def extract(call: Call) -> Work:
     flags, output = call.flags, call.output
     if flags["full"] and (flags["max_chars"] or flags["max_tokens"]):
         raise Misuse("Give --full or a limit, not both.")
-    urls, is_list = _urls(flags)
+    urls, is_list = _urls(flags, output)
     # Two of a list's URLs are enough to check the other fields against.
     fields = {"urls": urls[:2] if is_list else urls, **({"max_chars": MAX_BUDGET} if flags["full"] else {})}
     request = call.request(ExtractRequest, **fields)
@@ -122,7 +122,7 @@ def extract(call: Call) -> Work:
     return read_each
 
 
-def _urls(flags: Flags) -> tuple[list[str], bool]:
+def _urls(flags: Flags, output: Output) -> tuple[list[str], bool]:
     """The URLs, and whether any came from a list."""
     typed = [url for url in flags["urls"] or () if url != "-"]
     if file := next((url for url in typed if "://" not in url and os.path.isfile(url)), None):  # noqa: PTH113
@@ -135,6 +135,8 @@ def _urls(flags: Flags) -> tuple[list[str], bool]:
     from webstack.faces.cli.url_list import read_url_list
 
     with sys.stdin.buffer if not path or str(path) == "-" else Path(path).expanduser().open("rb") as stream:
+        if output.file:
+            output.file.refuse_as_input(stream)
         return typed + read_url_list(stream, flags["column"], note), True
 
 

@@ -1,20 +1,19 @@
 """Where a result goes and in which format. Everything else that is said goes to standard error."""
 
-import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 
 from anyio import to_thread
 
 from webstack.faces.cli import formats
 from webstack.faces.cli.markdown import as_markdown
 from webstack.faces.cli.options import Format
+from webstack.faces.cli.out_file import OutFile
 from webstack.faces.cli.program import Misuse
-from webstack.faces.cli.results import Data, Result, notes_of, sources_of
+from webstack.faces.cli.results import Data, Result, notes_of, read_nothing, sources_of
 from webstack.faces.cli.safe_text import one_line
 from webstack.models.source import Source
 from webstack_common.failures import Failure, Reason
@@ -46,15 +45,14 @@ def note(text: str) -> None:
 class Output(ExitStack):
     def __init__(self, form: str | None, as_json: bool, out: str | Path | None) -> None:
         super().__init__()
-        self._path = Path(out).expanduser() if out and str(out) != "-" else None
         if as_json and form not in (None, Format.JSON):
             raise Misuse("Give --json or --format, not both.")
-        if self._path:
-            _require_writable(self._path)
-            form = form or (None if as_json else _SUFFIXES.get(self._path.suffix.lower()))
+        self.file = self.enter_context(OutFile(Path(out).expanduser())) if out and str(out) != "-" else None
+        if self.file:
+            form = form or (None if as_json else _SUFFIXES.get(self.file.path.suffix.lower()))
         # None is the terminal's own rendering.
-        self._format = Format(form) if form else Format.JSON if self._path or wants_json(as_json) else None
-        self._on_terminal = not self._path and sys.stdout.isatty()
+        self._format = Format(form) if form else Format.JSON if self.file or wants_json(as_json) else None
+        self._on_terminal = not self.file and sys.stdout.isatty()
         self._has_streamed = False
         self.advance: Callable[[int, int], None] = lambda done, total: None
 
@@ -85,9 +83,12 @@ class Output(ExitStack):
 
     def finish(self, result: Result) -> None:
         if isinstance(result, Failure):
-            # The file keeps what an earlier run put there.
-            if not self._path and self._format in (Format.JSON, Format.NDJSON, Format.AGENT):
+            if self.file and not self.file.is_stream:
+                return
+            if self._format in (Format.JSON, Format.NDJSON, Format.AGENT):
                 self._write(formats.json_text(formats.bare(result)))
+            if self.file:
+                self.file.commit()
             return
         if self._format is None:
             from webstack.faces.cli.terminal import show_result
@@ -95,6 +96,10 @@ class Output(ExitStack):
             show_result(result)
         elif not self._has_streamed:
             self._write(self._text(result))
+        if self.file and self.file.has_earlier_output and read_nothing(result):
+            note(f"Nothing was read, so {self.file.path} stays as it was.")
+        elif self.file:
+            self.file.commit()
         for line in [] if self._format in (Format.JSON, Format.AGENT) else notes_of(result):
             note(line)
         _sum_up(result)
@@ -107,37 +112,23 @@ class Output(ExitStack):
                 return as_markdown(result)
             case Format.CSV:
                 # Without the mark, Excel reads a file in the machine's legacy encoding.
-                return ("\ufeff" if self._path else "") + formats.as_csv(result)
+                return ("\ufeff" if self.file else "") + formats.as_csv(result)
             case Format.AGENT:
                 return formats.as_agent(result)
             case Format.BRIEF:
                 return formats.as_brief(result)
         return formats.json_text(formats.bare(result), indent=2 if self._on_terminal else None)
 
-    @cached_property
-    def _sink(self) -> BinaryIO:
-        return self.enter_context(self._path.open("wb")) if self._path else sys.stdout.buffer
-
     def _write(self, text: str) -> None:
-        _write_all(self._sink, text)
+        _write_all(self.file.sink if self.file else sys.stdout.buffer, text)
 
 
-def _write_all(sink: BinaryIO, text: str) -> None:
+def _write_all(sink: IO[bytes], text: str) -> None:
     """Under PYTHONUNBUFFERED, one write to standard output may take only a part."""
     rest = memoryview(text.encode())
     while rest:
         rest = rest[sink.write(rest) :]
     sink.flush()
-
-
-def _require_writable(path: Path) -> None:
-    """Before the work, so that none is lost."""
-    if path.is_dir():
-        raise Misuse(f"--out needs a file, and {path} is a folder.")
-    if not path.parent.is_dir():
-        raise Misuse(f"The folder {path.parent} does not exist.")
-    if not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise Misuse(f"{path} is not writable.")
 
 
 def _sum_up(result: Data) -> None:

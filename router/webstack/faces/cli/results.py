@@ -22,6 +22,10 @@ def failure_of(result: Result) -> Failure | None:
     return result if isinstance(result, Failure) else None
 
 
+def read_nothing(result: Result) -> bool:
+    return failure_of(result) is not None or (isinstance(result, AcquireResponse) and not result.sources)
+
+
 def sources_of(result: Result) -> Sequence[Source]:
     match result:
         case ExtractResponse():
