@@ -2,12 +2,14 @@
 
 import asyncio
 import sys
+from contextlib import suppress
 
 import anyio
 import httpx
 import psutil
 import pytest
 
+from tests.endurance.rig import alive
 from tests.support.pages import SHELL, article
 from tests.support.programs import wait_until
 from tests.support.server import Process
@@ -37,8 +39,17 @@ async def tier1(request, site):
 
 
 def converters(parent):
-    children = [child for child in parent.children() if child.status() != psutil.STATUS_ZOMBIE]
-    return [child for child in children if "webstack_tier1.child" in child.cmdline()]
+    def is_converter(child):
+        with suppress(psutil.NoSuchProcess):  # A zombie too.
+            return "webstack_tier1.child" in child.cmdline()
+
+    return list(filter(is_converter, alive(parent.children())))
+
+
+def end_converters():
+    for process in converters(psutil.Process()):
+        process.kill()
+    wait_until(lambda: not converters(psutil.Process()))
 
 
 async def test_pages_and_failures_come_through(tier1, site):
@@ -62,7 +73,7 @@ async def test_a_hung_converter_is_killed_at_the_deadline(tier1, site):
     for process in hung:
         process.suspend()
     source = await read(stack, site.serve("/b", article()), deadline_seconds=0.7)
-    await asyncio.to_thread(wait_until, lambda: len(converters(parent)) < len(hung))
+    await asyncio.to_thread(wait_until, lambda: len(alive(hung)) < len(hung))
     for process in converters(parent):
         process.resume()
     assert source.error.reason == "deadline_exceeded"
@@ -88,20 +99,42 @@ async def test_a_converter_that_dies_gives_a_typed_error_and_is_replaced(tier1, 
 async def test_a_converter_starts_cleanly_after_cancelled_starts_and_in_any_folder(tmp_path, monkeypatch):
     (tmp_path / "random.py").write_text("raise SystemExit")
     monkeypatch.chdir(tmp_path)
-    for process in converters(psutil.Process()):
-        process.kill()
+    end_converters()
     pool, page = ConverterPool(), Snapshot(url="http://a.test/", body=article().encode())
     for seconds in (0, 0.001, 0.01, 0.03):
         with anyio.move_on_after(seconds):
             await pool.convert(page, ConvertOptions())
-    await asyncio.to_thread(wait_until, lambda: not converters(psutil.Process()))
     assert (await pool.convert(page, ConvertOptions())).title == "Tide pools"
+    assert len(converters(psutil.Process())) == 1
+
+
+async def test_prepare_starts_one_converter_and_the_first_page_uses_it():
+    end_converters()
+    pool = ConverterPool()
+    assert converters(psutil.Process()) == []
+    for _ in range(8):
+        pool.prepare()
+    (prepared,) = wait_until(lambda: converters(psutil.Process()))
+    page = Snapshot(url="http://a.test/", body=article().encode())
+    assert (await pool.convert(page, ConvertOptions())).title == "Tide pools"
+    assert converters(psutil.Process()) == [prepared]
+
+
+async def test_a_converter_that_cannot_start_gives_a_typed_error_and_a_log_line(tmp_path, monkeypatch, capfd):
+    (tmp_path / "turbohtml.py").write_text("raise ImportError")
+    monkeypatch.syspath_prepend(tmp_path)
+    end_converters()
+    failure = await ConverterPool().convert(Snapshot(url="http://a.test/"), ConvertOptions())
+    assert failure.reason == "converter_unavailable"
+    assert "ImportError" in capfd.readouterr().err
 
 
 async def test_spare_converters_end_after_a_burst_and_one_stays(monkeypatch):
     monkeypatch.setattr("webstack_tier1.pool._SPARE_SECONDS", 0.2)
     pool, page = ConverterPool(3), Snapshot(url="http://a.test/", body=article().encode())
-    await asyncio.gather(*(pool.convert(page, ConvertOptions()) for _ in range(3)))
+    end_converters()
+    while len(converters(psutil.Process())) < 2:
+        await asyncio.gather(*(pool.convert(page, ConvertOptions()) for _ in range(30)))
     await asyncio.to_thread(wait_until, lambda: len(converters(psutil.Process())) <= 1)
     await asyncio.sleep(0.5)
     (kept,) = converters(psutil.Process())

@@ -10,7 +10,9 @@ from webstack_tier1.pool import ConverterPool
 def main() -> None:
     settings = load_settings(WorkerSettings)
     token = settings.worker_token.get_secret_value()
-    serve(converter_app(lambda: nullcontext(ConverterPool()), token), settings)
+    pool = ConverterPool()
+    pool.prepare()  # Here no download warns of the first page. From now on the pool keeps one ready.
+    serve(converter_app(lambda: nullcontext(pool), token), settings)
 
 
 if __name__ == "__main__":

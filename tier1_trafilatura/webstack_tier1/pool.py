@@ -2,8 +2,12 @@
 
 `anyio.to_process` would nearly do. But it leaks a process that is cancelled while it starts, and its
 processes import from the current folder, where a user's own `random.py` may lie.
+
+Every job starts in the light lane, and moves to the heavy one when it shows what it is. So a small page
+waits only for other small ones. The router's image holds this file alone of the package.
 """
 
+import asyncio
 import math
 import os
 import pickle
@@ -13,39 +17,94 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
 import anyio
 import structlog
 from anyio import to_thread
 
 from webstack_common.failures import Failure, Reason
+from webstack_common.formats import MIB
+from webstack_common.lane import Lane
 from webstack_common.wire import Component, ConvertOptions, Document, Snapshot
 
 log = structlog.get_logger()
 
 _MAX_WAITING = 512
 _SPARE_SECONDS = 10
+_LIGHT_CPU_SECONDS = 1.0  # About 25 ordinary pages.
+# Four light processes and the heavy lane together stay under the 3 GiB of the mesh's worker.
+_LIGHT_BYTES = 192 * MIB
+_HEAVY_LANE_BYTES = 2048 * MIB
+_IDLE_BYTES = 128 * MIB  # Twice a new process. The allocator returns little, so a larger one is replaced.
+_YIELD_SECONDS_PER_BYTE = 1 / 20_000  # Shortest first, but no job is passed for ever.
+_MAX_YIELD_SECONDS = 10
+_BACKLOG_SECONDS = 1
+_WATCH_SECONDS = 0.05
+_START_WATCH_SECONDS = 0.004
+_MAX_START_SECONDS = 30
+_CHILD_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_THREAD_LIMIT": "1",
+    "PYDANTIC_DISABLE_PLUGINS": "__all__",  # Looking for them reads every installed package's metadata.
+}
+
+
+class _Usage(NamedTuple):
+    cpu_seconds: float
+    resident_bytes: int
 
 
 class _Child:
     def __init__(self) -> None:
         self.used_at = time.monotonic()
+        self.is_ready = False
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "webstack_tier1.child"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            env=os.environ | _CHILD_ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
             process_group=0,  # Ctrl-C is for the service, which drains first.
         )
-        threading.Thread(target=self._end_when_spare, daemon=True).start()
+        threading.Thread(target=self._attend, daemon=True).start()
 
-    def convert(self, snapshot: Snapshot, options: ConvertOptions) -> Document | Failure:
+    def convert(
+        self, snapshot: Snapshot, options: ConvertOptions, may_be_heavy: bool
+    ) -> Document | Failure | None:
+        """None if the job is heavy and may not be."""
         assert self.process.stdin and self.process.stdout
-        pickle.dump((snapshot, options), self.process.stdin)
+        pickle.dump((snapshot, options, may_be_heavy), self.process.stdin)
         self.process.stdin.flush()
-        result: Document | Failure = pickle.load(self.process.stdout)
+        result: Document | Failure | None = pickle.load(self.process.stdout)
         self.used_at = time.monotonic()
         return result
+
+    @property
+    def is_lost(self) -> bool:
+        is_stuck = not self.is_ready and time.monotonic() - self.used_at > _MAX_START_SECONDS
+        return is_stuck or self.process.poll() is not None
+
+    async def pause_for_start(self) -> None:
+        await anyio.sleep(_START_WATCH_SECONDS)
+        if not self.is_ready and self.is_lost:
+            raise EOFError
+
+    def usage(self) -> _Usage:
+        """CPU time, since by the clock every page looks heavy on a busy machine."""
+        try:
+            stat = Path(f"/proc/{self.process.pid}/stat").read_bytes().rpartition(b")")[2].split()
+        except OSError:  # macOS has only the clock to offer.
+            return _Usage(time.monotonic(), 0)
+        ticks, pages = int(stat[11]) + int(stat[12]), int(stat[21])
+        return _Usage(ticks / os.sysconf("SC_CLK_TCK"), pages * os.sysconf("SC_PAGE_SIZE"))
+
+    def give_way(self) -> None:
+        """To every other process, for good: only root can raise a priority again."""
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PGRP, self.process.pid, 19)
 
     def end(self) -> None:
         def reap() -> None:
@@ -55,70 +114,161 @@ class _Child:
         self.process.kill()
         threading.Thread(target=reap, daemon=True).start()
 
-    def _end_when_spare(self) -> None:
-        """Gives its memory back after a burst. The last one used stays, so the next read need not wait."""
+    def _attend(self) -> None:
+        """Ends it when it is spare after a burst. The last one used stays, so the next read need not wait."""
+        assert self.process.stdout
+        with suppress(OSError, ValueError):  # It was ended as it started.
+            self.is_ready = bool(os.read(self.process.stdout.fileno(), 1))
         while self.process.poll() is None:
             time.sleep(_SPARE_SECONDS / 4)
             with _idle_lock:
-                if self in _idle[:-1] and time.monotonic() - self.used_at > _SPARE_SECONDS:
+                is_spare = self in _idle[:-1] and time.monotonic() - self.used_at > _SPARE_SECONDS
+                if is_spare and self.is_ready:
                     _idle.remove(self)
                     self.end()
 
 
-# All pools share these, the longest idle first. Each ends by itself when this process does.
+# All pools share these: the longest idle first. Each ends by itself when this process does.
 _idle: list[_Child] = []
 _idle_lock = threading.Lock()
 
 
-def _take_child() -> _Child:
-    with _idle_lock:
-        while _idle:
-            child = _idle.pop()
-            if child.process.poll() is None:
+def _first_in_line() -> _Child:
+    """A free process, which may still be starting. Call it with the lock."""
+    for child in [child for child in _idle if child.is_lost]:
+        _idle.remove(child)
+        child.end()
+    if not _idle:
+        _idle.append(_Child())
+    return next((child for child in reversed(_idle) if child.is_ready), _idle[0])
+
+
+def _keep_one_ready() -> None:
+    with suppress(OSError), _idle_lock:  # The next conversion will try again, and report it.
+        _first_in_line()
+
+
+async def _take_child() -> _Child:
+    """Whichever is ready first: one that is at work often finishes long before a new one has started."""
+    while True:
+        with _idle_lock:
+            child = _first_in_line()
+            if child.is_ready:
+                _idle.remove(child)
                 return child
-            child.end()
-    return _Child()
+        await child.pause_for_start()
+
+
+@dataclass(frozen=True)
+class _Grade:
+    """A job's place in a lane, and what it may use there."""
+
+    lane: Lane
+    shares: int
+    cpu_seconds: float = math.inf
+    resident_bytes: float = math.inf
+
+
+@dataclass
+class _Job:
+    snapshot: Snapshot
+    options: ConvertOptions
+    grade: _Grade
+    """The place that it holds."""
 
 
 class ConverterPool:
-    """Cancelling a conversion kills its process; the next one gets a new process."""
+    """Cancelling a conversion kills its process; another is started at once, for the next."""
 
     def __init__(self, processes: int | None = None) -> None:
-        self._limiter = anyio.CapacityLimiter(processes or min(os.cpu_count() or 1, 4))
+        processes = processes or min(os.cpu_count() or 1, 4)
+        self._light = _Grade(Lane(processes), 1, _LIGHT_CPU_SECONDS, _LIGHT_BYTES)
+        self._heavy = _Grade(Lane(processes), 1, resident_bytes=_HEAVY_LANE_BYTES / processes)
+        self._huge = _Grade(self._heavy.lane, processes)  # Alone, up to the limit of its process.
         self._threads = anyio.CapacityLimiter(math.inf)  # Or they would queue behind the router's own.
 
     def prepare(self) -> None:
         """Starts a process unless one is free, and returns at once."""
-        if self._limiter.available_tokens:
-            with suppress(OSError):  # The conversion will try again, and report it.
-                _idle.append(_take_child())
+        if self._light.lane.free:
+            _keep_one_ready()
 
     async def convert(self, snapshot: Snapshot, options: ConvertOptions) -> Document | Failure:
-        if self._limiter.statistics().tasks_waiting >= _MAX_WAITING:
-            return Failure(Reason.OVERLOADED, retry_after_seconds=1)
-        try:
-            async with self._limiter:
-                return await self._convert_in(_take_child(), snapshot, options)
-        except (EOFError, OSError, pickle.UnpicklingError):
-            log.warning("converter_died")
-            return Failure(Reason.CONVERTER_UNAVAILABLE)
+        grade = self._light
+        yield_seconds = min(len(snapshot.body) * _YIELD_SECONDS_PER_BYTE, _MAX_YIELD_SECONDS)
+        while grade.lane.waiting < _MAX_WAITING:
+            await grade.lane.take(grade.shares, yield_seconds if grade is self._light else 0)
+            job = _Job(snapshot, options, grade)
+            try:
+                result = await self._run(job)
+            except (EOFError, OSError, pickle.UnpicklingError):
+                log.warning("converter_died")
+                return Failure(Reason.CONVERTER_UNAVAILABLE)
+            finally:
+                job.grade.lane.give_back(job.grade.shares)
+            if not isinstance(result, _Grade):
+                return result
+            grade = result
+        return Failure(Reason.OVERLOADED, retry_after_seconds=1)
 
-    async def _convert_in(
-        self, child: _Child, snapshot: Snapshot, options: ConvertOptions
-    ) -> Document | Failure:
+    async def _run(self, job: _Job) -> Document | Failure | _Grade:
+        """The result, or the grade in which the job must start again."""
+        # A heavy job starts a process of its own, and leaves the warm ones to small pages.
+        is_heavy, is_reusable = job.grade is not self._light, False
+        child = _Child() if is_heavy else await _take_child()
         try:
-            result = await to_thread.run_sync(
-                child.convert, snapshot, options, abandon_on_cancel=True, limiter=self._threads
-            )
-        except BaseException:
-            child.end()
-            raise
-        _idle.append(child)
-        return result
+            while not child.is_ready:
+                await child.pause_for_start()
+            if is_heavy:
+                child.give_way()
+            with anyio.CancelScope() as work:
+                watch = asyncio.create_task(self._watch(job, child, child.usage(), work))
+                try:
+                    convert = partial(child.convert, job.snapshot, job.options, is_heavy)
+                    result = await to_thread.run_sync(convert, abandon_on_cancel=True, limiter=self._threads)
+                finally:
+                    watch.cancel()
+                is_reusable = job.grade is self._light and child.usage().resident_bytes < _IDLE_BYTES
+                return self._heavy if result is None else result
+            return self._above(job.grade)
+        finally:
+            if is_reusable:
+                with _idle_lock:
+                    _idle.append(child)
+            else:
+                child.end()
+                _keep_one_ready()
+
+    async def _watch(self, job: _Job, child: _Child, started: _Usage, work: anyio.CancelScope) -> None:
+        """A job that outgrows its grade goes on in the next if there is room now, and is stopped if not."""
+        while True:
+            await anyio.sleep(_WATCH_SECONDS)
+            used, held = child.usage(), job.grade
+            is_quick = used.cpu_seconds - started.cpu_seconds <= held.cpu_seconds
+            if is_quick and used.resident_bytes <= held.resident_bytes:
+                continue
+            wanted = self._above(held)
+            kept = held.shares if wanted.lane is held.lane else 0
+            if wanted.shares > kept and not wanted.lane.try_take(wanted.shares - kept):
+                work.cancel()
+                return
+            job.grade = wanted
+            held.lane.give_back(held.shares - kept)
+            child.give_way()
+            self.prepare()
+
+    def _above(self, grade: _Grade) -> _Grade:
+        return self._heavy if grade is self._light else self._huge
 
     async def health(self) -> Component:
-        detail = f"Up to {self._limiter.total_tokens} converter processes."
-        if shutil.which("tesseract"):
-            return Component(name="tier1", state="ok", detail=f"{detail} OCR is on.")
+        light, heavy = self._light.lane, self._heavy.lane
+        has_ocr = shutil.which("tesseract")
+        detail = f"Up to {light.shares} pages and {heavy.shares} heavy documents are converted at once."
+        detail += " OCR is on." if has_ocr else " OCR is off."
+        # A burst of pages is gone in a moment. Whoever waits for a heavy document waits long.
+        if heavy.waiting or light.longest_wait_seconds > _BACKLOG_SECONDS:
+            seconds = max(light.longest_wait_seconds, heavy.longest_wait_seconds)
+            backlog = f"Waiting, for up to {seconds:.0f} s: {heavy.waiting} heavy and {light.waiting} other."
+            fix = "If this lasts, send fewer documents at once, or run more tier 1 workers."
+            return Component(name="tier1", state="degraded", detail=f"{backlog} {detail}", fix=fix)
         fix = "To read scanned PDFs, install Tesseract: apt install tesseract-ocr, or brew install tesseract."
-        return Component(name="tier1", state="ok", detail=f"{detail} OCR is off.", fix=fix)
+        return Component(name="tier1", state="ok", detail=detail, fix=None if has_ocr else fix)
