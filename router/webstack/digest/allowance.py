@@ -1,34 +1,49 @@
 """How much text an answer may hold, and how sources share it."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
-from webstack.digest.tokens import MAX_CHARS_PER_TOKEN, estimate_tokens
+from webstack.digest.tokenizer import MAX_CHARS_PER_TOKEN, count_tokens
+
+_USUAL_CHARS_PER_TOKEN = 6
+_SAMPLE_CHARS = 100_000
 
 
 @dataclass(frozen=True, slots=True)
 class Allowance:
     chars: int
     tokens: int | None = None
+    count: Callable[[str], int] = count_tokens
 
     def fits(self, text: str) -> bool:
-        return len(text) <= self.chars and (self.tokens is None or estimate_tokens(text) <= self.tokens)
+        return len(text) <= self.chars and self._too_long_at(text, 0, len(text)) is None
 
     def after(self, text: str) -> "Allowance":
         """What is left once `text` is spent."""
-        tokens = None if self.tokens is None else self.tokens - estimate_tokens(text)
-        return Allowance(self.chars - len(text), tokens)
+        tokens = None if self.tokens is None else self.tokens - self.count(text)
+        return Allowance(self.chars - len(text), tokens, self.count)
 
     def reach(self, text: str, start: int, end: int) -> int:
-        """The last offset up to `end` for which `text[start:offset]` fits."""
+        """An offset up to `end` for which `text[start:offset]` fits, with next to no room to spare."""
         end = min(end, start + self.chars)
-        if self.tokens is None:
+        if self.tokens is None or (high := self._too_long_at(text, start, end)) is None:
             return end
-        end = min(end, start + self.tokens * MAX_CHARS_PER_TOKEN)
-        if self.fits(text[start:end]):
-            return end
-        return start + bisect_left(range(start + 1, end), True, key=lambda at: not self.fits(text[start:at]))
+        # A large allowance gives up a thousandth, so as not to be counted twenty times over.
+        offsets = range(start, high, 1 + self.tokens // 1000)
+        fitting = bisect_left(offsets, True, lo=1, key=lambda at: not self.fits(text[start:at]))
+        return offsets[fitting - 1]
+
+    def _too_long_at(self, text: str, start: int, end: int) -> int | None:
+        """An offset by which the tokens have run out. A whole book is not counted to learn that."""
+        if self.tokens is None or start == end:
+            return None
+        size = _USUAL_CHARS_PER_TOKEN * max(self.tokens, 1) + MAX_CHARS_PER_TOKEN
+        while self.count(text[start : (at := min(end, start + size))]) <= self.tokens:
+            if at == end:
+                return None
+            size *= 2
+        return at
 
 
 def share_fairly(total: Allowance, texts: Sequence[str]) -> list[Allowance]:
@@ -45,8 +60,19 @@ def _share(total: Allowance, texts: Sequence[str], weights: Sequence[float]) -> 
     chars = _fill(total.chars, [len(text) for text in texts], weights)
     if total.tokens is None:
         return [Allowance(share) for share in chars]
-    needs = [estimate_tokens(text[:share]) for text, share in zip(texts, chars, strict=True)]
-    return list(map(Allowance, chars, _fill(total.tokens, needs, weights)))
+    needs = [_need(total, text[:share]) for text, share in zip(texts, chars, strict=True)]
+    tokens = _fill(total.tokens, needs, weights)
+    return [replace(total, chars=c, tokens=t) for c, t in zip(chars, tokens, strict=True)]
+
+
+def _need(total: Allowance, text: str) -> int:
+    """Its tokens, as far as they matter. A book's are reckoned from its start, with a tenth to spare."""
+    sample = text[:_SAMPLE_CHARS]
+    if sample == text and total.fits(text):
+        return total.count(text)
+    sample = sample[: _USUAL_CHARS_PER_TOKEN * (total.tokens or 0) + MAX_CHARS_PER_TOKEN]
+    reckoned = round(1.1 * total.count(sample) * len(text) / len(sample))
+    return reckoned if len(text) > _SAMPLE_CHARS else max(reckoned, total.tokens or 0)
 
 
 def _fill(total: int, needs: Sequence[int], weights: Sequence[float]) -> list[int]:

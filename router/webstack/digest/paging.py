@@ -8,6 +8,7 @@ import zlib
 import regex
 
 from webstack.digest.allowance import Allowance
+from webstack.digest.interrupt import checked
 from webstack.digest.layout import Layout, Span
 from webstack.digest.sentences import SENTENCE_BREAK
 from webstack_common.failures import Failure, Reason
@@ -22,9 +23,16 @@ _BREAKS = (regex.compile(r"\n"), SENTENCE_BREAK, regex.compile(r"\s"), regex.com
 
 def end_of_part(layout: Layout, span: Span, allowance: Allowance) -> int:
     """Where the part that opens `span` ends. It is empty only if not one character fits."""
+    limit = allowance.reach(layout.text, *span)
+    # Less text can be more tokens, where the cut parts what was one token.
+    while not allowance.fits(layout.text[span.start : (end := _last_break(layout, span, allowance, limit))]):
+        limit = end - 1
+    return end
+
+
+def _last_break(layout: Layout, span: Span, allowance: Allowance, limit: int) -> int:
     text = layout.text
-    limit = allowance.reach(text, *span)
-    if limit == span.end:
+    if limit in (span.start, span.end):
         return limit
     blocks = layout.blocks_in(Span(span.start, limit + 1))
     # A heading goes with what follows it, so a part ends after the last block of another kind.
@@ -41,7 +49,7 @@ def end_of_part(layout: Layout, span: Span, allowance: Allowance) -> int:
 def _cut_inside(text: str, start: int, limit: int) -> int:
     """The best break in the second half of the part: a line, a sentence, a word or a whole character."""
     for pattern in _BREAKS:
-        ends = [match.end() for match in pattern.finditer(text, (start + limit) // 2, limit + 1)]
+        ends = [match.end() for match in checked(pattern.finditer(text, (start + limit) // 2, limit + 1))]
         if cut := max((end for end in ends if end <= limit), default=None):
             return cut
     return limit

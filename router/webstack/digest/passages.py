@@ -5,6 +5,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from webstack.digest.allowance import Allowance
+from webstack.digest.interrupt import checked, checkpoint
 from webstack.digest.layout import Block, Layout, Span
 from webstack.digest.pieces import Piece, table_header
 from webstack.digest.query import Query
@@ -13,6 +14,8 @@ from webstack.models.source import Passage
 
 GAP = "\n\n[…]\n\n"
 _WHOLE_TABLE_CHARS = 1000
+# After this many pieces in a row that are too large, the allowance is as good as spent.
+_MAX_MISFITS = 200
 _CUT_CODE = "A matching code block is larger than the budget, so only some of its lines are shown."
 _CUT_PASSAGE = "The best passage is larger than the budget, so only a part of it is shown."
 
@@ -37,7 +40,9 @@ def select_passages(
     warnings: list[str] = []
     left = allowance
     stays_whole = cache(partial(_stays_whole, text, allowance))
-    for piece in ranked:
+    taken: list[tuple[list[Span], list[Span]]] = []
+    misfits = 0
+    for piece in checked(ranked):
         if omit and piece.block.kind == "text":
             spans = _without(text, piece, omit)
         elif stays_whole(piece.block):
@@ -46,6 +51,8 @@ def select_passages(
             spans = _in_frame(text, piece)
         if not (spans := [span for span in spans if span not in chosen]):
             continue
+        if (misfits := misfits + 1) > _MAX_MISFITS:
+            break
         path = piece.section.path if piece.section else []
         above = [Span(s.start, s.end) for s in path if s.start != piece.start]
         # The best piece gives up its headings rather than its place.
@@ -56,14 +63,26 @@ def select_passages(
                 left = left.after(cost)
                 chosen.update(spans)
                 headings.update(context)
+                taken.append((spans, wanted))
+                misfits = 0
                 if piece.block.kind == "code" and not stays_whole(piece.block):
                     warnings = [_CUT_CODE]
                 break
         if not chosen:
-            best = _best_window(text, piece, query, allowance)
-            return Selection(text[slice(*best)], _as_passages(layout, [best]), [_CUT_PASSAGE])
-    markdown = _join(layout, _merge(text, chosen | headings))
+            return _part_of(layout, piece, query, allowance)
+    # Tokens do not quite add up, so the joined text is what must fit.
+    while not allowance.fits(markdown := _join(layout, _merge(text, chosen | headings))):
+        spans, wanted = taken.pop()
+        if not taken:
+            return _part_of(layout, ranked[0], query, allowance)
+        chosen.difference_update(spans)
+        headings.difference_update(wanted)
     return Selection(markdown, _as_passages(layout, _merge(text, chosen)), warnings)
+
+
+def _part_of(layout: Layout, piece: Piece, query: Query, allowance: Allowance) -> Selection:
+    best = _best_window(layout.text, piece, query, allowance)
+    return Selection(layout.text[slice(*best)], _as_passages(layout, [best]), [_CUT_PASSAGE])
 
 
 def _stays_whole(text: str, allowance: Allowance, block: Block) -> bool:
@@ -100,6 +119,7 @@ def _best_window(text: str, piece: Piece, query: Query, allowance: Allowance) ->
     windows = [Span(start, allowance.reach(text, start, piece.end)) for start in sorted(starts)]
 
     def worth(window: Span) -> float:
+        checkpoint()
         return sum(query.weights[term] for term in query.count(text[slice(*window)]))
 
     # Of equal windows the middle one has words on both sides of the match.
@@ -122,7 +142,7 @@ def _merge(text: str, spans: Iterable[Span]) -> list[Span]:
 
 def _join(layout: Layout, spans: Sequence[Span]) -> str:
     parts: list[str] = []
-    for index, span in enumerate(spans):
+    for index, span in enumerate(checked(spans)):
         if index:
             skipped = Span(spans[index - 1].end, span.start)
             parts.append(_separator(layout, skipped))
@@ -147,6 +167,6 @@ def _as_passages(layout: Layout, spans: Iterable[Span]) -> list[Passage]:
             start=start,
             end=end,
         )
-        for start, end in spans
+        for start, end in checked(spans)
         if start < end
     ]

@@ -1,4 +1,4 @@
-"""A token count that errs high, with no tokenizer to load.
+"""A rough token count, with no tokenizer to load. It mostly errs high, but is no bound: see `tokenizer`.
 
 Each byte of UTF-8 has a price, fitted against the dearer of cl100k_base and o200k_base on prose in 34
 languages, code, tables and URLs. A first byte names its character's script, and the letters that English
@@ -40,8 +40,6 @@ _BETTER_KNOWN_REBATE = 16
 _CASES = bytes.maketrans(string.ascii_letters.encode(), b"a" * 26 + b"A" * 26)
 _INNER_CAPITAL_PRICE = 24
 _RUN = 65_520 // max(_PRICES)
-
-MAX_CHARS_PER_TOKEN = _UNITS // min(_PRICE_OF.values())
 
 
 def estimate_tokens(text: str) -> int:

@@ -7,7 +7,7 @@ from tests.support.internet import Internet
 from tests.support.site import Site
 from tests.support.stack import open_test_stack
 from webstack.core import acquire as acquire_module
-from webstack.digest.tokens import estimate_tokens
+from webstack.digest.tokenizer import count_tokens
 from webstack.models.acquire import AcquireRequest
 from webstack_common.failures import Reason
 
@@ -130,7 +130,7 @@ async def test_the_budget_is_shared_by_rank_and_never_exceeded(web):
     assert sizes[0] == pytest.approx(2 * sizes[3], rel=0.2)
     assert 0 < sum(len(source.markdown) for source in tight.sources) <= 300
     assert list(reasons(tight).values()) == ["over_budget"] * 3
-    assert 0 < sum(estimate_tokens(source.markdown) for source in by_tokens.sources) <= 500
+    assert 0 < sum(count_tokens(source.markdown) for source in by_tokens.sources) <= 500
 
 
 async def test_no_hits_is_an_answer_and_an_outage_is_a_failure(web):

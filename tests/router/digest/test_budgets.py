@@ -66,9 +66,9 @@ def test_shares_never_add_up_to_more_than_the_whole(share, total, texts):
     assert total.tokens is None or sum(part.tokens for part in shares) <= total.tokens
 
 
-def test_digest_loads_no_numerical_library():
+def test_digest_loads_no_numerical_library_and_no_tokenizer():
     script = (
         "import sys, webstack.digest.excerpt, webstack.digest.semantic;"
-        "sys.exit(bool({'numpy', 'onnxruntime'} & set(sys.modules)))"
+        "sys.exit(bool({'numpy', 'onnxruntime', 'tiktoken'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
