@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import anyio
 import structlog
-from anyio import to_thread
 
+from webstack.core.digesting import Digester, is_long, run_stoppable
 from webstack.core.extract import Extractor
 from webstack.core.sources import describe
 from webstack.digest.allowance import Allowance
-from webstack.digest.excerpt import Excerpt, Reranker, excerpt
+from webstack.digest.excerpt import SKIMMED, Excerpt, PageSearch, PageText, Reranker
 from webstack.digest.passages import GAP
+from webstack.digest.tokens import estimate_tokens
 from webstack.llm.prompt import SYSTEM, write_prompt
 from webstack.llm.provider import Completion, Provider, unavailable
 from webstack.llm.quotations import Wording, find_quotations
@@ -23,13 +25,14 @@ from webstack.read.reader import Wish
 from webstack.read.target import parse_target
 from webstack.state.trace import phase
 from webstack_common.failures import Failure, Reason
-from webstack_common.wire import Component, Document
+from webstack_common.wire import Component
 
 log = structlog.get_logger()
 
 # With the reply, a prompt must fit Ollama's default window of 4,096 tokens, past which it is cut in silence.
-_PAGE = Allowance(12_000, tokens=2_700)
-_OPENING = Allowance(2_000, tokens=500)
+# The model's tokenizer is unknown, so the estimate serves as well as a true count.
+_PAGE = Allowance(12_000, tokens=2_700, count=estimate_tokens)
+_OPENING = Allowance(2_000, tokens=500, count=estimate_tokens)
 _EVIDENCE = Allowance(2_000)
 _MAX_CITED = 4
 
@@ -72,23 +75,25 @@ class Answerer:
         outcome = await self.extractor.reader.read(target, budget, Wish(fresh=request.fresh))
         if outcome.failure or not outcome.reading:  # A teaser is no ground for an answer.
             return outcome.failure or Failure(Reason.INTERNAL)
-        page = _Page(outcome.reading.document, target.fragment, self.extractor.reranker)
-        text, warnings = await to_thread.run_sync(page.context, request.question, abandon_on_cancel=True)
+        page = _Page(PageText(outcome.reading.document, target.fragment), self.extractor.reranker)
+        with phase("digest"):
+            context = await page.context(request.question, budget.deadline)
+        if isinstance(context, Failure):
+            return context
+        text, warnings = context
 
-        asked = await self._ask(write_prompt(request.question, page.document.title, text), warnings)
+        asked = await self._ask(write_prompt(request.question, page.text.document.title, text), warnings)
         if isinstance(asked, Failure):
             return asked
         provider, answer = asked
 
-        quotations, passages = await to_thread.run_sync(
-            page.check, request.question, answer, abandon_on_cancel=True
-        )
+        quotations, passages = await run_stoppable(partial(page.check, request.question, answer, text))
         if not quotations:
             warnings.append(_UNQUOTED)
         elif not all(quotation.found for quotation in quotations):
             warnings.append(_MISQUOTED)
         shown = GAP.join(passage.text for passage in passages)
-        is_part = shown != page.document.markdown.strip()
+        is_part = shown != page.text.document.markdown.strip()
         source = describe(request.url, outcome, Excerpt(shown, truncated=is_part, passages=passages))
         return AnswerResponse(
             answer=answer,
@@ -119,37 +124,50 @@ class Answerer:
 
 @dataclass(frozen=True)
 class _Page:
-    document: Document
-    fragment: str | None
+    text: PageText
     reranker: Reranker | None
 
-    def context(self, question: str) -> tuple[str, list[str]]:
-        """What the model sees, and the warnings that go with that."""
-        start = self._excerpt(_PAGE)
+    async def context(self, question: str, deadline: float) -> tuple[str, list[str]] | Failure:
+        """What the model sees, and its warnings. The time past `deadline` is the model's."""
+        digester = Digester(deadline, self.reranker)
+        if is_long(self.text) and (failure := await digester.lay_out(self.text)):
+            return failure
+        start = await run_stoppable(partial(self.text.first_part, _PAGE))
         if not start.truncated:
             return start.markdown, [*start.warnings]
+        search = await digester.search(self.text, question)
+        if isinstance(search, Failure):
+            return search
+        return await run_stoppable(partial(self._with_matches, start, search))
+
+    def _with_matches(self, start: Excerpt, search: PageSearch) -> tuple[str, list[str]]:
         # The opening serves questions about the page as a whole, which match no passage well.
-        opening = self._excerpt(_OPENING).markdown
-        matches = self._excerpt(_PAGE.after(opening + GAP), question)
+        opening = self.text.first_part(_OPENING).markdown
+        matches = search.excerpt(_PAGE.after(opening + GAP))
         if not matches.passages:
             return start.markdown, [*start.warnings, _OPENING_ONLY]
-        return opening + GAP + matches.markdown, [*start.warnings, _PASSAGES_ONLY]
+        warnings = [*start.warnings, _PASSAGES_ONLY, *[SKIMMED] * search.is_skimmed]
+        return opening + GAP + matches.markdown, warnings
 
-    def check(self, question: str, answer: str) -> tuple[list[Quotation], list[Passage]]:
+    def check(self, question: str, answer: str, seen: str) -> tuple[list[Quotation], list[Passage]]:
         """The answer's quotations, and the passages that hold them, or else those nearest to the answer."""
         quoted = find_quotations(answer)
-        wording = Wording(f"{self.document.title or ''}\n{self.document.markdown}" if quoted else "")
-        quotations = [Quotation(text=text, found=wording.holds(text)) for text in quoted]
+        document = self.text.document
+        # Going through a long page again would take seconds, and the model can quote only what it has seen.
+        parts = seen.split(GAP) if is_long(self.text) else [document.markdown]
+        parts[0] = f"{document.title or ''}\n{parts[0]}"
+        wordings = [Wording(part) for part in parts if quoted]
+        quotations = [Quotation(text=text, found=any(w.holds(text) for w in wordings)) for text in quoted]
         passages: list[Passage] = []
         for text in [quotation.text for quotation in quotations if quotation.found][:_MAX_CITED]:
-            near = self._excerpt(Allowance(2 * len(text) + 700), text).passages or []
+            near = self._nearest(text, Allowance(2 * len(text) + 700))
             holder = next((passage for passage in near if Wording(passage.text).holds(text)), None)
             if holder and not any(Wording(passage.text).holds(text) for passage in passages):
                 passages.append(holder)
-        passages = passages or self._excerpt(_EVIDENCE, f"{question} {answer}").passages or []
+        passages = passages or self._nearest(f"{question} {answer}", _EVIDENCE)
         return quotations, sorted(passages, key=lambda passage: passage.start)
 
-    def _excerpt(self, allowance: Allowance, query: str | None = None) -> Excerpt:
-        part = excerpt(self.document, allowance, query=query, fragment=self.fragment, reranker=self.reranker)
-        assert isinstance(part, Excerpt)  # Only a cursor can fail.
-        return part
+    def _nearest(self, words: str, allowance: Allowance) -> list[Passage]:
+        return (
+            self.text.search(words, self.reranker, skim=is_long(self.text)).excerpt(allowance).passages or []
+        )

@@ -7,21 +7,26 @@ from webstack.digest.allowance import Allowance
 from webstack.digest.layout import Layout, Span
 from webstack.digest.paging import end_of_part, read_cursor, write_cursor
 from webstack.digest.passages import select_passages
-from webstack.digest.pieces import Piece, cut_pieces
+from webstack.digest.pieces import Piece, cut_pieces, cut_pieces_in
 from webstack.digest.query import Query
 from webstack.digest.relevance import Reranker, rank_pieces
 from webstack.digest.sections import find_section, list_headings
+from webstack.digest.skim import likeliest_spans
 from webstack.models.source import Heading, Passage
 from webstack_common.failures import Failure
 from webstack_common.wire import Document
 
-__all__ = ["Excerpt", "PageSearch", "Reranker", "excerpt", "outline"]
+__all__ = ["Excerpt", "PageSearch", "PageText", "Reranker", "excerpt", "outline"]
 
 _NO_MATCH = "Nothing here matches the query. Try other words, or read the page or a section without a query."
 _OPENING = "Nothing here matches the words of the query, so this is how the page opens."
 _NO_SECTION = "The page has no section by the URL's fragment, so the whole page is used."
 _NO_TEXT = "This part of the document has no text."
 _NO_ROOM = "The budget leaves no room for this page. Raise it, or ask for fewer pages."
+SKIMMED = (
+    "There was no time to search all of this long page closely, so these passages come from its likeliest "
+    "parts. Ask for it alone, or allow more time."
+)
 _CURSOR_UNUSED = "A query searches the whole page or section, so the cursor was not used."
 
 
@@ -45,31 +50,56 @@ def excerpt(
     fragment: str | None = None,
     reranker: Reranker | None = None,
 ) -> Excerpt | Failure:
-    text = document.markdown
-    query = query and query.strip()
-    if not (query or cursor or fragment) and allowance.fits(text):
-        return Excerpt(text)
-
-    layout = Layout(document)
-    if cursor and not query:
-        rest = read_cursor(text, cursor)
-        return rest if isinstance(rest, Failure) else _part(layout, rest, allowance)
-
-    section = find_section(document, layout, fragment) if fragment else None
-    span = section or Span(0, len(text))
-    if query:
-        result = PageSearch(layout, query, span=span, reranker=reranker).excerpt(allowance)
-    else:
-        result = _part(layout, span, allowance)
-    is_lost = bool(fragment) and section is None
-    if is_lost or result.next_cursor or result.passages == []:
-        result = replace(result, outline=list_headings(document, layout, span))
-    warnings = [_NO_SECTION] * is_lost + [_CURSOR_UNUSED] * bool(cursor)
-    return replace(result, warnings=warnings + result.warnings)
+    page = PageText(document, fragment)
+    if query := query and query.strip():
+        return page.passages(page.search(query, reranker), allowance, cursor)
+    return page.part(allowance, cursor)
 
 
 def outline(document: Document) -> list[Heading]:
     return list_headings(document, Layout(document), Span(0, len(document.markdown)))
+
+
+class PageText:
+    """A page, or the section that a fragment names. Each step can be given a time of its own."""
+
+    def __init__(self, document: Document, fragment: str | None = None) -> None:
+        self.document = document
+        self._fragment = fragment
+        self._laid_out: tuple[Layout, Span] | None = None
+        self._is_lost = False
+
+    def lay_out(self) -> tuple[Layout, Span]:
+        """The other methods do this when they need it."""
+        if not self._laid_out:
+            layout = Layout(self.document)
+            section = find_section(self.document, layout, self._fragment) if self._fragment else None
+            self._is_lost = bool(self._fragment) and section is None
+            self._laid_out = layout, section or Span(0, len(layout.text))
+        return self._laid_out
+
+    def search(self, query: str, reranker: Reranker | None, *, skim: bool = False) -> "PageSearch":
+        layout, span = self.lay_out()
+        return PageSearch(layout, query, span=span, reranker=reranker, skim=skim)
+
+    def passages(self, search: "PageSearch", allowance: Allowance, cursor: str | None = None) -> Excerpt:
+        return self._annotate(search.excerpt(allowance), [_CURSOR_UNUSED] * bool(cursor))
+
+    def part(self, allowance: Allowance, cursor: str | None = None) -> Excerpt | Failure:
+        if not cursor:
+            return self.first_part(allowance)
+        rest = read_cursor(self.document.markdown, cursor)
+        return rest if isinstance(rest, Failure) else _part(self.lay_out()[0], rest, allowance)
+
+    def first_part(self, allowance: Allowance) -> Excerpt:
+        if not self._fragment and allowance.fits(self.document.markdown):
+            return Excerpt(self.document.markdown)
+        return self._annotate(_part(*self.lay_out(), allowance), [])
+
+    def _annotate(self, result: Excerpt, warnings: list[str]) -> Excerpt:
+        if self._is_lost or result.next_cursor or result.passages == []:
+            result = replace(result, outline=list_headings(self.document, *self.lay_out()))
+        return replace(result, warnings=[_NO_SECTION] * self._is_lost + warnings + result.warnings)
 
 
 class PageSearch:
@@ -82,13 +112,24 @@ class PageSearch:
         *,
         span: Span | None = None,
         reranker: Reranker | None = None,
+        skim: bool = False,
     ) -> None:
+        """With `skim`, only the likeliest stretches are searched, in a small part of the time."""
         self._layout = layout
-        self._span = span or Span(0, len(layout.text))
+        self._span = span = span or Span(0, len(layout.text))
         self.query = Query(query, layout.text, layout.language)
-        pieces = list(cut_pieces(layout, self._span))
+        self.is_skimmed = skim
+        if skim:
+            pieces = cut_pieces_in(layout, span, likeliest_spans(layout.text, span, self.query))
+        else:
+            pieces = cut_pieces(layout, span)
         self._first_pieces = pieces[:4]
         self._ranked, self.coverage = rank_pieces(layout, pieces, self.query, reranker)
+
+    @property
+    def matches(self) -> list[Span]:
+        """What an excerpt is made from, best first."""
+        return [Span(piece.start, piece.end) for piece in self._ranked or self._first_pieces]
 
     def excerpt(self, allowance: Allowance, omit: Callable[[str], bool] | None = None) -> Excerpt:
         if not self._ranked:
@@ -105,6 +146,7 @@ class PageSearch:
     ) -> Excerpt:
         markdown, passages, warnings = select_passages(self._layout, pieces, self.query, allowance, omit)
         truncated = markdown.strip() != self._layout.text[slice(*self._span)].strip()
+        warnings = [SKIMMED] * self.is_skimmed + warnings
         return Excerpt(markdown, truncated, passages=passages, warnings=warnings if markdown else [_NO_ROOM])
 
 

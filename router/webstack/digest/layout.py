@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from webstack.digest.interrupt import checked, checkpoint
+from webstack.digest.recent import RecentLists
 from webstack_common.wire import Document
 
 
@@ -57,6 +59,10 @@ _LINK_TARGET = re.compile(r"""(?<=\])\((?:<[^<>\n]*+>|(?:[^()\s]++|\([^()\s]*+\)
 _MARKUP = re.compile(r"\\([^\w\s])|\\(_)|!?\[|[]*`¶]")
 _MAX_TITLE_CHARS = 120
 
+# Offsets and titles, and never a page's text: about 40 MB when both are full.
+_recent_blocks: RecentLists[Block] = RecentLists(200_000)
+_recent_sections: RecentLists[Section] = RecentLists(50_000)
+
 
 def without_link_targets(markdown: str) -> str:
     return _LINK_TARGET.sub("", markdown) if "](" in markdown else markdown
@@ -66,11 +72,11 @@ class Layout:
     def __init__(self, document: Document) -> None:
         self.text = document.markdown
         self.language = document.language
-        self.blocks = list(_find_blocks(self.text, _PLAIN if document.is_source else _MARKDOWN))
-        self.sections: list[Section] = []
-        for block in self.blocks:
-            if block.kind == "heading":
-                self._open_section(block)
+        self.key = (hash(self.text), len(self.text), document.is_source)
+        """The same for the same text. Python keys its hash with a secret, so no page can forge another's."""
+        pattern = _PLAIN if document.is_source else _MARKDOWN
+        self.blocks = _recent_blocks.get(self.key, lambda: list(checked(_find_blocks(self.text, pattern))))
+        self.sections = _recent_sections.get(self.key, self._find_sections)
 
     def section_at(self, offset: int) -> Section | None:
         index = bisect_right(self.sections, offset, key=lambda section: section.start)
@@ -89,19 +95,24 @@ class Layout:
             blocks[-1] = blocks[-1]._replace(end=min(blocks[-1].end, span.end))
         return blocks
 
-    def _open_section(self, block: Block) -> None:
+    def _find_sections(self) -> list[Section]:
+        sections: list[Section] = []
+        for block in checked(block for block in self.blocks if block.kind == "heading"):
+            sections.append(self._open_section(block, sections[-1] if sections else None))
+        return sections
+
+    def _open_section(self, block: Block, parent: Section | None) -> Section:
         line, _, underline = self.text[block.start : block.end].strip().partition("\n")
         if underline:
             level = 1 if underline.startswith("=") else 2
         else:
             level = len(line) - len(line.lstrip("#"))
             line = line[level:]
-        parent = self.sections[-1] if self.sections else None
         while parent and parent.level >= level:
             parent = parent.parent
         words = _MARKUP.sub(r"\1\2", without_link_targets(line)).split()
         title = " ".join(word for word in words if word.strip("#"))[:_MAX_TITLE_CHARS]
-        self.sections.append(Section(block.start, block.end, level, title, parent))
+        return Section(block.start, block.end, level, title, parent)
 
 
 def _find_blocks(text: str, pattern: re.Pattern[str]) -> Iterator[Block]:
@@ -121,6 +132,7 @@ def _find_blocks(text: str, pattern: re.Pattern[str]) -> Iterator[Block]:
 def _end_of_code(text: str, opening: str, start: int) -> int:
     indent = len(opening.rstrip("`~"))
     for closing in _CLOSING_FENCE.finditer(text, start):
+        checkpoint()
         # A fence that is indented further belongs to the code.
         if closing[2].startswith(opening[indent:]) and len(closing[1]) < indent + 4:
             return closing.end()

@@ -1,10 +1,13 @@
 """The smallest stretches of a page that are scored: a few sentences, a table row, some lines of code."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from webstack.digest.interrupt import checked
 from webstack.digest.layout import Block, Layout, Section, Span
+from webstack.digest.recent import RecentLists
 from webstack.digest.sentences import split_sentences
 
 PIECE_CHARS = 300
@@ -21,26 +24,42 @@ class Piece(NamedTuple):
     section: Section | None
 
 
-def cut_pieces(layout: Layout, span: Span) -> Iterator[Piece]:
+_recent: RecentLists[Piece] = RecentLists(200_000)
+
+
+def cut_pieces(layout: Layout, span: Span) -> list[Piece]:
+    return _recent.get((layout.key, span), lambda: cut_pieces_in(layout, span, [span]))
+
+
+def cut_pieces_in(layout: Layout, span: Span, stretches: Iterable[Span]) -> list[Piece]:
+    """Those of `span` that lie in `stretches`. Each still knows its whole block, with its header or fence."""
     text = layout.text
     blocks = layout.blocks_in(span)
-    for index, block in enumerate(blocks):
-        section = layout.section_at(block.start)
-        parts: Iterable[Span]
-        if block.kind == "heading":
-            # A heading is shown with its text, so it is a piece only when it has none.
-            below = layout.section_at(blocks[index + 1].start) if index + 1 < len(blocks) else None
-            parts = [] if below and section in (below, below.parent) else [Span(block.start, block.end)]
-        elif block.kind == "table":
-            body = table_header(text, block).end + 1
-            parts = list(_lines(text, body, block.end)) or [Span(block.start, block.end)]
-        elif block.kind == "code":
-            parts = _gather(text, _lines(text, block.start, block.end))
-        else:
-            parts = _gather(text, split_sentences(text, block.start, block.end))
-        for start, end in parts:
-            if length := len(text[start:end].rstrip()):
-                yield Piece(start, start + length, block, section)
+    pieces = []
+    for stretch in stretches:
+        first = bisect_right(blocks, stretch.start, key=lambda block: block.end)
+        last = bisect_right(blocks, stretch.end - 1, key=lambda block: block.start)
+        section = layout.section_at(blocks[first].start) if first < last else None
+        for index in checked(range(first, last)):
+            block = blocks[index]
+            start, end = max(block.start, stretch.start), min(block.end, stretch.end)
+            parts: Iterable[tuple[int, int]] = [(start, end)]
+            if block.kind == "heading":
+                section = layout.section_at(block.start)
+                # A heading is shown with its text, so it is a piece only when it has none.
+                below = layout.section_at(blocks[index + 1].start) if index + 1 < len(blocks) else None
+                if below and section in (below, below.parent):
+                    continue
+            elif block.kind == "table":
+                if (body := table_header(text, block).end + 1) < block.end:
+                    parts = checked(_lines(text, max(start, body), end))
+            elif end - start > PIECE_CHARS:
+                split = _lines if block.kind == "code" else split_sentences
+                parts = checked(_gather(text, split(text, start, end)))
+            for start, end in parts:
+                if length := len(text[start:end].rstrip()):
+                    pieces.append(Piece(start, start + length, block, section))
+    return pieces
 
 
 def table_header(text: str, table: Block) -> Span:
@@ -53,12 +72,14 @@ def _lines(text: str, start: int, end: int) -> Iterator[Span]:
     return (Span(*line.span()) for line in _LINE.finditer(text, start, end))
 
 
-def _gather(text: str, parts: Iterable[Span]) -> list[Span]:
+def _gather(text: str, parts: Iterable[Span]) -> list[tuple[int, int]]:
     """Joins short neighbours and divides overlong parts."""
-    gathered: list[Span] = []
-    for part in parts:
-        if gathered and part.end - gathered[-1].start <= PIECE_CHARS:
-            gathered[-1] = Span(gathered[-1].start, part.end)
+    gathered: list[tuple[int, int]] = []
+    for start, end in checked(parts):
+        if gathered and end - gathered[-1][0] <= PIECE_CHARS:
+            gathered[-1] = (gathered[-1][0], end)
+        elif end - start <= 2 * PIECE_CHARS:
+            gathered.append((start, end))
         else:
-            gathered += (Span(*stretch.span()) for stretch in _STRETCH.finditer(text, *part))
+            gathered += (stretch.span() for stretch in checked(_STRETCH.finditer(text, start, end)))
     return gathered

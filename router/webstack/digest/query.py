@@ -3,12 +3,13 @@
 A page is searched once, so no index is built: each distinct word of it is compared with the query's words.
 """
 
+import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import IntEnum, auto
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import regex
@@ -33,7 +34,8 @@ _MAX_QUERY_CHARS = 1000
 _MAX_STEMMED_CHARS = 64
 _ROOT_CHARS = 5
 _LONG_ROOT_CHARS = 7  # As good as a stem: "septicemia" and "septicemic".
-_NOTHING: "tuple[list[Term], list[str]]" = ([], [])
+# A table of numbers has no end of distinct words.
+_MAX_KNOWN = 100_000
 
 
 class Match(IntEnum):
@@ -73,6 +75,13 @@ class _Word(NamedTuple):
     stems: frozenset[str]
 
 
+# The terms that a word of the page matches, and the query's words that it is a form of.
+_Found = tuple[Sequence[Term], Sequence[str]]
+_NOTHING: _Found = ((), ())
+# A dash or a table's bar holds no word, and does not part a phrase.
+_NO_WORDS: Sequence[_Found] = [_NOTHING]
+
+
 class Query:
     """A query as it applies to one page, whose language decides the stemmer."""
 
@@ -84,7 +93,8 @@ class Query:
         self._function_words = {_plain(word) for word in FUNCTION_WORDS[language] | FUNCTION_WORDS["en"]}
         self._words: dict[str, _Word] = {}
         self._grams: list[Term] = []
-        self._known: dict[str, tuple[list[Term], list[str]]] = {}
+        self._known: dict[str, Sequence[_Found]] = {}
+        """By what stands between spaces, what each of its words matches. Empty if none matches anything."""
         self.weights: dict[Term, float] = {}
         self.keywords: set[Term] = set()
         """The terms that carry the query's meaning."""
@@ -97,17 +107,43 @@ class Query:
         ).search
 
     def count(self, markdown: str) -> Counter[Term]:
+        return Counter(self.find(markdown))
+
+    def find(self, markdown: str) -> list[Term]:
+        """Each term as often as the text holds it."""
         text = unicodedata.normalize("NFKC", without_link_targets(markdown))
         terms = [term for term in self._grams if term.text in text for _ in range(text.count(term.text))]
-        before: list[str] = []
-        for word in _WORD.findall(text) if self._words else ():
-            found, names = self._known.get(word) or self._learn(word)
-            terms += found
-            if names and before:
-                phrases = (Term(Match.PHRASE, f"{first} {second}") for first in before for second in names)
-                terms += filter(self.weights.__contains__, phrases)
-            before = names
-        return Counter(terms)
+        if not self._words:
+            return terms
+        # Nearly all of a page is known to match nothing, and is passed over without a step in Python.
+        chunks = text.split()
+        known = list(map(self._known.get, chunks))
+        if None in known:
+            known = [self._learn(chunks[at]) if words is None else words for at, words in enumerate(known)]
+        before: Sequence[str] = ()
+        last = -1
+        for at in compress(range(len(known)), known):
+            if at != last + 1:
+                before = ()
+            last = at
+            if (words := known[at]) is _NO_WORDS:
+                continue
+            for found, names in words or ():
+                terms += found
+                if names and before:
+                    phrases = (Term(Match.PHRASE, f"{one} {two}") for one in before for two in names)
+                    terms += filter(self.weights.__contains__, phrases)
+                before = names
+        return terms
+
+    def needles(self) -> list[str]:
+        """Strings that a matching text is likely to hold once it is in small letters."""
+        needles = {term.text for term in self.weights if term.match is Match.PHRASE}
+        for term in self.keywords:
+            needles.add(term.text)
+            if word := self._words.get(term.text):
+                needles.add(term.text[: max(3, len(os.path.commonprefix(list(word.stems))))])  # noqa: RUF071
+        return sorted(needles)
 
     def coverage(self, counts: Counter[Term]) -> float:
         """The share of the keywords that a text with these counts holds."""
@@ -152,10 +188,24 @@ class Query:
             stemmers = self._stemmers if len(exact) <= _MAX_STEMMED_CHARS else []
             yield _Word(exact, plain, frozenset([plain, *(_plain(s.stemWord(exact)) for s in stemmers)]))
 
-    def _learn(self, whole: str) -> tuple[list[Term], list[str]]:
-        """The terms that a word of the page matches, and the query's words that it is a form of."""
+    def _learn(self, chunk: str) -> Sequence[_Found]:
+        if (known := self._known.get(chunk)) is not None:
+            return known
+        if len(self._known) >= _MAX_KNOWN:
+            self._known.clear()
+        words = [chunk] if chunk.isascii() and chunk.isalnum() else _WORD.findall(chunk)
+        if not words:
+            known = _NO_WORDS
+        elif words == [chunk]:
+            known = [found] if (found := self._match(chunk))[0] else ()
+        else:
+            each = [self._learn(word) for word in words]
+            known = [found[0] if found else _NOTHING for found in each] if any(each) else ()
+        self._known[chunk] = known
+        return known
+
+    def _match(self, whole: str) -> _Found:
         if _is_simple(whole) and not self._may_match(_plain(whole.lower())):
-            self._known[whole] = _NOTHING
             return _NOTHING
         terms = [
             Term(match, name)
@@ -163,8 +213,7 @@ class Query:
             for name, wanted in self._words.items()
             for match in _compare(wanted, word)
         ]
-        self._known[whole] = known = terms, [term.text for term in terms if term.match is Match.STEM]
-        return known
+        return terms, [term.text for term in terms if term.match is Match.STEM]
 
 
 def _compare(wanted: _Word, word: _Word) -> tuple[Match, ...]:

@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 import regex
 
+from webstack.digest.interrupt import checked
 from webstack.digest.layout import Layout, Section, Span
 from webstack.models.source import Heading
 from webstack_common.wire import Document
@@ -37,7 +38,9 @@ def find_section(document: Document, layout: Layout, fragment: str) -> Span | No
     start = starts.get(name, starts.get(fragment))
     if start is None:
         # Sites differ in how they make slugs, and people type a heading as they see it.
-        start = next((at for anchor, at in starts.items() if _letters(anchor) == _letters(name)), None)
+        start = next(
+            (at for anchor, at in checked(starts.items()) if _letters(anchor) == _letters(name)), None
+        )
     blocks = [] if start is None else layout.blocks_in(Span(start, len(layout.text)))
     if not blocks:
         return None
@@ -67,7 +70,7 @@ def _name_sections(document: Document, layout: Layout) -> list[tuple[str, Sectio
     taken = set(document.anchors)
     repeats: Counter[str] = Counter()
     named = []
-    for section in layout.sections:
+    for section in checked(layout.sections):
         if not section.title:
             continue
         name = slug = _NOT_IN_SLUG.sub("", section.title.lower()).replace(" ", "-") or "section"

@@ -6,6 +6,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from webstack.digest.interrupt import checkpoint
+
 _MODEL, _TOKENIZER = "onnx/model.onnx", "tokenizer.json"
 _MAX_TOKENS = 128
 
@@ -50,6 +52,7 @@ class OnnxReranker:
 
     def _embed(self, text: str) -> Any:
         """The mean of the tokens' vectors, as a NumPy array of unit length."""
+        checkpoint()
         tokens = self._tokenizer.encode(text, padding=None, truncation=self._truncation)
         known = {
             "input_ids": tokens.ids,

@@ -1,0 +1,101 @@
+"""Passages and paging, off the event loop and within a call's time."""
+
+import math
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+import anyio
+from anyio import to_thread
+
+from webstack.digest.excerpt import PageSearch, PageText, Reranker
+from webstack.digest.interrupt import Interrupted, Timer, checkpoint
+from webstack_common.failures import Failure, Reason
+
+_T = TypeVar("_T")
+
+# A shorter page takes some hundredths of a second, and is delivered however late it was read.
+LONG_PAGE_CHARS = 250_000
+# How far past the deadline a long page that was read at the last moment may be prepared.
+GRACE_SECONDS = 0.5
+# A close search ends this much early, so that the pages which it did not reach can be skimmed.
+_SKIM_SECONDS = 0.4
+_CUTTING_SECONDS = 0.3
+
+OUT_OF_TIME = Failure(
+    Reason.DEADLINE_EXCEEDED,
+    "The page was read, but it is long and the time ran out before it was searched or cut to size. "
+    "Ask for it alone, or allow more time.",
+)
+
+
+def is_long(page: PageText) -> bool:
+    return len(page.document.markdown) > LONG_PAGE_CHARS
+
+
+async def run_stoppable(work: Callable[[], _T], deadline: float = math.inf) -> _T:
+    """Runs `work` in a thread, which stops if the caller is cancelled. Raises Interrupted at `deadline`."""
+    timer = Timer(time.monotonic() + deadline - anyio.current_time())
+
+    def start() -> _T:
+        checkpoint()
+        return work()
+
+    try:
+        return await to_thread.run_sync(timer.run, start, abandon_on_cancel=True)
+    finally:
+        timer.ends_at = -math.inf
+
+
+class Digester:
+    """One call's work on its pages.
+
+    Threads share one interpreter, so long pages take turns: side by side, all would miss the deadline.
+    """
+
+    def __init__(self, deadline: float, reranker: Reranker | None) -> None:
+        self._deadline = deadline
+        self._reranker = reranker
+        self._quick_turn = anyio.Lock()
+        self._slow_turn = anyio.Lock()
+        self._cutting_ends: float | None = None
+
+    async def lay_out(self, page: PageText) -> Failure | None:
+        """Of a long page, as soon as it is read, while others are still on their way."""
+        done = await self._take_turn(self._quick_turn, page.lay_out, self._deadline + GRACE_SECONDS)
+        return done if isinstance(done, Failure) else None
+
+    async def search(self, page: PageText, query: str) -> PageSearch | Failure:
+        """All of the page if there is time, or else its likeliest parts."""
+
+        def closely() -> PageSearch:
+            return page.search(query, self._reranker)
+
+        def quickly() -> PageSearch | Failure:
+            search = page.search(query, None, skim=True)
+            # That a skim found nothing does not show that there is nothing.
+            return search if search.coverage else OUT_OF_TIME
+
+        if not is_long(page):
+            return await run_stoppable(closely)
+        if failure := await self.lay_out(page):
+            return failure
+        search = await self._take_turn(self._slow_turn, closely, self._deadline - _SKIM_SECONDS)
+        if isinstance(search, Failure):
+            return await self._take_turn(self._quick_turn, quickly, self._deadline + GRACE_SECONDS)
+        return search
+
+    async def cut(self, work: Callable[[], _T]) -> _T | Failure:
+        """The last step for a long page, which is brief unless the budget is vast."""
+        if self._cutting_ends is None:
+            prepared = max(self._deadline + GRACE_SECONDS, anyio.current_time())
+            self._cutting_ends = prepared + _CUTTING_SECONDS
+        return await self._take_turn(self._quick_turn, work, self._cutting_ends)
+
+    @staticmethod
+    async def _take_turn(turn: anyio.Lock, work: Callable[[], _T], deadline: float) -> _T | Failure:
+        async with turn:
+            try:
+                return await run_stoppable(work, deadline)
+            except Interrupted:
+                return OUT_OF_TIME
