@@ -33,16 +33,18 @@ async def test_the_tools_are_read_only_and_small(can_answer):
     names = {"web_search", "web_extract", "web_acquire", "web_map", "web_health"}
     assert {tool.name for tool in tools} == names | ({"web_answer"} if can_answer else set())
     assert all(tool.annotations.read_only_hint for tool in tools)
-    assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])) < 4000
+    definitions = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])
+    assert len(definitions) < 4000
+    assert not re.search("anyOf|oneOf|additionalProperties", definitions)
+    kinds = {kind["type"] for tool in tools for kind in tool.input_schema["properties"].values()}
+    assert kinds == {"string", "array", "integer", "boolean"}
 
 
 async def test_a_page_is_the_same_as_on_v1(call, server, web):
     (source,) = server.http.post("/extract", json={"urls": [web.url("/pools")]}).json()["results"]
     text, is_error = await call("web_extract", urls=[web.url("/pools"), web.url("/gone")])
     opening = text.partition("\n")[0]
-    assert all(
-        fact in opening for fact in ("Tide pools", web.url("/pools"), "trafilatura", "read now", "all ")
-    )
+    assert all(fact in opening for fact in ("Tide pools", web.url("/pools"), "trafilatura", "read ", "all "))
     assert f"\n{source['markdown']}\n</source-" in text
     assert ("not_found/not_found: The page does not exist. Check" in text, is_error) == (True, False)
 

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,6 +11,7 @@ import anyio
 from pydantic import ValidationError
 
 from webstack.core.backend import Backend, Caller
+from webstack.faces.advice import Terms, fit_result
 from webstack.faces.cli.batch import Batch
 from webstack.faces.cli.output import Output, note
 from webstack.faces.cli.program import Misuse, Problem
@@ -31,6 +32,7 @@ R = TypeVar("R", bound=Request)
 Flags = Mapping[str, Any]
 
 _CLIENT = "cli"
+_ARGUMENTS = ("url", "urls")
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,8 @@ def run(prepare: Callable[[Call], Work], flags: Flags) -> None:
         async with open_backend(settings, _CLIENT) as service:
             return await work(service)
 
-    with Output(flags["form"], flags["as_json"], flags["out"]) as output:
+    terms = terms_of(flags)
+    with Output(flags["form"], flags["as_json"], flags["out"], terms) as output:
         try:
             work = prepare(Call(flags, output, settings.site_concurrency))
         except ValidationError as error:
@@ -65,11 +68,17 @@ def run(prepare: Callable[[Call], Work], flags: Flags) -> None:
         else:
             with output.progress():
                 result = anyio.run(perform, work)
+        result = fit_result(result, terms)
         output.finish(result)
     if failure := failure_of(result):
         raise (Misuse if failure.reason is Reason.INVALID_REQUEST else Problem)(error_text(Error.of(failure)))
     if read_nothing(result):
         raise Problem("No source was read. Try other words, or a deeper mode.")
+
+
+def terms_of(parameters: Iterable[str]) -> Terms:
+    flags = {name: f"--{name.replace('_', '-')}" for name in parameters if name not in _ARGUMENTS}
+    return flags | {"extract": "`webstack extract`", "doctor": "`webstack doctor`", "teaser": "teaser"}
 
 
 def search(call: Call) -> Work:

@@ -3,10 +3,12 @@
 import csv
 import io
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 from pydantic_core import to_json
 
+from webstack.faces.age import age
 from webstack.faces.cli.results import Data, Result, failure_of, sources_of, status
 from webstack.faces.cli.safe_text import cell, one_line, printable_json
 from webstack.models.acquire import AcquireResponse
@@ -25,7 +27,7 @@ _CELL_UNITS = 32_700
 _SOURCE_COLUMNS = (
     *("url", "final_url", "title", "author", "published", "language", "tier", "acceptance", "word_count"),
     *("total_chars", "token_estimate", "truncated", "next_cursor", "score", "error", "warnings", "links"),
-    "markdown",
+    *("fetched_at", "markdown"),
 )
 _AGENT_FIELDS = {
     *("number", "url", "title", "published", "markdown", "error", "acceptance", "total_chars", "truncated"),
@@ -55,6 +57,7 @@ def as_agent(result: Result) -> str:
             redirect = {"final_url"} if value.final_url != value.url else set()
             fields = value.model_dump(include=_AGENT_FIELDS | redirect, exclude_defaults=True)
             sections = [f"#{heading.anchor}" for heading in value.outline or () if heading.level <= 3]
+            fields |= {"age": age(value)} if value.from_cache and value.fetched_at else {}
             return fields | ({"sections": sections} if sections else {})
         if isinstance(value, Reply):
             return value.model_dump(exclude_defaults=True)
@@ -135,6 +138,8 @@ def _table(result: Data) -> tuple[Sequence[str], list[list[str]]]:
 def _text(value: Any) -> str:
     if isinstance(value, list):
         return "\n".join(item.url if isinstance(item, Link) else item for item in value)
+    if isinstance(value, datetime):
+        return value.isoformat(timespec="seconds")
     if isinstance(value, Error):
         return f"{value.reason}: {value.message}"
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

@@ -25,11 +25,13 @@ def as_markdown(result: Data) -> str:
             # A page cannot close its own block or open another, because it cannot know the tag.
             tag = f"source-{secrets.token_hex(4)}"
             blocks = [result.answer] if isinstance(result, AnswerResponse) else []
-            blocks += [_source(source, number, tag) for number, source in enumerate(sources_of(result), 1)]
+            blocks += [
+                _source(source, number, tag, result) for number, source in enumerate(sources_of(result), 1)
+            ]
     return printable("\n\n".join(blocks)) + "\n"
 
 
-def _source(source: Source, number: int, tag: str) -> str:
+def _source(source: Source, number: int, tag: str, result: Data) -> str:
     url = source.final_url or source.url
     header = [f"\\[{number}\\] {_link(source.title, url)}", *map(_escaped, facts(source))]
     outline = () if source.markdown else source.outline or ()
@@ -37,7 +39,7 @@ def _source(source: Source, number: int, tag: str) -> str:
         f"<!-- {tag} {number} -->\n> {' · '.join(header)}",
         source.markdown.strip("\n"),
         "\n".join(f"- {_link(heading.title, f'{url}#{heading.anchor}')}" for heading in outline),
-        *(f"> {_escaped(remark)}" for remark in remarks(source)),
+        *(f"> {_escaped(remark)}" for remark in remarks(source, result)),
         "> Links:" if source.links else "",
         "\n".join(f"- {_link(link.text, link.url)}" for link in source.links or ()),
         f"<!-- /{tag} -->",

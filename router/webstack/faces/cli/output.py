@@ -8,6 +8,8 @@ from typing import IO
 
 from anyio import to_thread
 
+from webstack.faces.advice import Terms, fit_result
+from webstack.faces.age import age
 from webstack.faces.cli import formats
 from webstack.faces.cli.markdown import as_markdown
 from webstack.faces.cli.options import Format
@@ -15,6 +17,7 @@ from webstack.faces.cli.out_file import OutFile
 from webstack.faces.cli.program import Misuse
 from webstack.faces.cli.results import Data, Result, notes_of, read_nothing, sources_of
 from webstack.faces.cli.safe_text import one_line
+from webstack.models.extract import ExtractResponse
 from webstack.models.source import Source
 from webstack_common.failures import Failure, Reason
 
@@ -43,8 +46,9 @@ def note(text: str) -> None:
 
 
 class Output(ExitStack):
-    def __init__(self, form: str | None, as_json: bool, out: str | Path | None) -> None:
+    def __init__(self, form: str | None, as_json: bool, out: str | Path | None, terms: Terms) -> None:
         super().__init__()
+        self._terms = terms
         if as_json and form not in (None, Format.JSON):
             raise Misuse("Give --json or --format, not both.")
         self.file = self.enter_context(OutFile(Path(out).expanduser())) if out and str(out) != "-" else None
@@ -63,7 +67,7 @@ class Output(ExitStack):
     async def stream(self, source: Source) -> None:
         """On a thread, so that a slow reader of our output does not stall the reads in flight."""
         self._has_streamed = True
-        await to_thread.run_sync(self._write, formats.json_text(source))
+        await to_thread.run_sync(self._write, formats.json_text(fit_result(source, self._terms)))
 
     @contextmanager
     def progress(self) -> Iterator[None]:
@@ -138,5 +142,9 @@ def _sum_up(result: Data) -> None:
     if read := [source for source in sources if not source.error]:
         cut = sum(bool(source.next_cursor) for source in read)
         tokens = sum(source.token_estimate for source in sources)
-        rest = f" {cut} cut short by the budget, which --full lifts." if cut else ""
+        lift = "--full" if isinstance(result, ExtractResponse) else "`webstack extract --full`"
+        rest = f" {cut} cut short by the budget, which {lift} lifts." if cut else ""
+        if cached := [source for source in read if source.from_cache]:
+            oldest = min(cached, key=lambda source: source.fetched_at.timestamp() if source.fetched_at else 0)
+            rest += f" {len(cached)} {age(oldest)}{' or since' * (len(cached) > 1)}; --fresh asks again."
         note(f"Read {len(read)} of {len(sources)}, about {tokens:,} tokens.{rest}")

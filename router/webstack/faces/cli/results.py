@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from webstack.faces.age import age
 from webstack.faces.mcp.text import error_text
 from webstack.models.acquire import AcquireResponse
 from webstack.models.answer import AnswerResponse
@@ -64,15 +65,16 @@ def facts(source: Source) -> list[str]:
         *([] if source.acceptance is Acceptance.ACCEPTED else [str(source.acceptance)]),
         *([f"published {source.published[:10]}"] if source.published else []),
         f"{total:,} characters" if shown == total else f"{shown:,} of {total:,} characters",
-        *(["cached"] if source.from_cache else []),
+        *([age(source)] if source.from_cache else []),
     ]
 
 
-def remarks(source: Source) -> list[str]:
+def remarks(source: Source, result: Data) -> list[str]:
     """What a reader must know before taking the text for the page."""
-    cut = f"The page goes on. Read the rest with --cursor {source.next_cursor}, or all of it with --full."
+    command = "" if isinstance(result, ExtractResponse) else "webstack extract URL "
+    how = f"{command}--cursor {source.next_cursor}, or all of it with {command}--full"
     return [
         *([error_text(source.error)] if source.error else []),
         *source.warnings,
-        *([cut] if source.next_cursor else []),
+        *([f"The page goes on. Read the rest with {how}."] if source.next_cursor else []),
     ]

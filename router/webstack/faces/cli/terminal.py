@@ -51,10 +51,10 @@ def show_result(result: Data) -> None:
         case AnswerResponse():
             screen.print(_Markdown(result.answer), "")
     for number, source in enumerate(sources_of(result), 1):
-        _show_source(screen, number, source)
+        _show_source(screen, number, source, result)
 
 
-def _show_source(screen: Console, number: int, source: Source) -> None:
+def _show_source(screen: Console, number: int, source: Source, result: Data) -> None:
     screen.rule(Text(one_line(f"[{number}] {source.title or ''}"), "bold"), align="left", style="dim")
     _show_url(screen, source.final_url or source.url)
     screen.print(one_line(" · ".join(facts(source))), style="dim")
@@ -68,11 +68,11 @@ def _show_source(screen: Console, number: int, source: Source) -> None:
     else:
         for heading in source.outline or ():
             _show_url(screen, f"#{heading.anchor}", heading.title, indent="  " * heading.level)
-    for remark in remarks(source):
+    for remark in remarks(source, result):
         screen.print(one_line(remark), style="red" if source.error else "yellow", soft_wrap=True)
     for link in source.links or ():
         _show_url(screen, link.url, link.text)
-    if remarks(source) or source.links or not source.markdown:
+    if remarks(source, result) or source.links or not source.markdown:
         screen.print()
 
 

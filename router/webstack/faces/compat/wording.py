@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from anyio import to_thread
 
+from webstack.faces.advice import Terms, fit
 from webstack.models.source import Source
-from webstack_common.failures import Failure, Reason
+from webstack_common.failures import Failure
 from webstack_common.wire import Acceptance
 
 if TYPE_CHECKING:
@@ -17,11 +18,8 @@ if TYPE_CHECKING:
 
 HTML_IS_REBUILT = "The HTML is rebuilt from the Markdown, and is not the site's own markup."
 
-# Our own advice names fields that these clients lack, and a teaser that they are not given.
-_ADVICE = {
-    Reason.DEADLINE_EXCEEDED: "The call ran out of time. Try again, or allow a longer timeout.",
-    Reason.PAYWALL_SOFT_WITH_PARTIAL: "All but a teaser is behind a paywall. Use another source.",
-}
+TERMS: Terms = {"timeout": "timeout", "limit": "limit"}
+"""The options that advice may name, in a dialect that has no terms of its own."""
 _SHORTFALLS = {
     Acceptance.THIN: "This page is thin: little text was found, and more may be missing.",
     Acceptance.PARTIAL: "This page is partial: some of it could not be read.",
@@ -32,8 +30,8 @@ _ENDINGS = {"th_close": "\t", "td_close": "\t", "tr_close": "\n", "table_close":
 )
 
 
-def explain(failure: Failure) -> str:
-    return f"{failure.reason}: {_ADVICE.get(failure.reason, failure.message)}"
+def explain(failure: Failure, terms: Terms = TERMS) -> str:
+    return f"{failure.reason}: {fit(failure.message, terms)}"
 
 
 def caveats(source: Source) -> list[str]:
@@ -43,7 +41,7 @@ def caveats(source: Source) -> list[str]:
         notes.append(
             f"This is cut to the first {len(source.markdown):,} of {source.total_chars:,} characters."
         )
-    return notes + source.warnings
+    return notes + [fit(warning, {}) for warning in source.warnings]
 
 
 def with_caveats(source: Source, markdown: str | None = None) -> str:

@@ -4,9 +4,9 @@ import json
 import re
 import secrets
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
 from urllib.parse import quote
 
+from webstack.faces.age import age
 from webstack.models.acquire import AcquireResponse
 from webstack.models.answer import AnswerResponse
 from webstack.models.base import Error
@@ -36,20 +36,23 @@ def error_text(error: Error) -> str:
     return f"{error.error_class}/{error.reason}: {error.message}{wait}"
 
 
-def sources_text(sources: Sequence[Source]) -> str:
+def sources_text(sources: Sequence[Source], go_on_with: str = "") -> str:
+    """`go_on_with` names the tool that takes a cursor, in the reply of one that does not."""
     # A page cannot close its own block or open another, because it cannot know the tag.
     tag = f"source-{secrets.token_hex(4)}"
     spare = text_room(len(sources)) - sum(len(source.markdown) for source in sources)
-    outline_chars = min(_OUTLINE_CHARS, spare // max(len(sources), 1))
+    link_lists = _link_lists(sources, spare - len(sources) * _SHORT_OUTLINE_CHARS)
+    outline_chars = min(_OUTLINE_CHARS, (spare - sum(map(len, link_lists))) // max(len(sources), 1))
     return "\n".join(
-        _source(tag, source.number or index, source, outline_chars) for index, source in enumerate(sources, 1)
+        _source(tag, source.number or index, source, links, outline_chars, go_on_with)
+        for index, (source, links) in enumerate(zip(sources, link_lists, strict=True), 1)
     )
 
 
 def acquire_text(found: AcquireResponse) -> str:
     skipped = [f"skipped {_line(item.url, _URL_CHARS)}: {item.reason}" for item in found.skipped]
     tail = _lines([*_notes(found.warnings), *skipped], _TAIL_CHARS)
-    return "\n".join(filter(None, [sources_text(found.sources) or "No sources.", tail]))
+    return "\n".join(filter(None, [sources_text(found.sources, "web_extract ") or "No sources.", tail]))
 
 
 def search_text(found: SearchResponse) -> str:
@@ -69,7 +72,8 @@ def map_text(found: MapResponse) -> str:
 def answer_text(answer: AnswerResponse) -> str:
     passages = "\n\n".join(passage.text for passage in answer.passages)
     source = answer.source.model_copy(update={"markdown": passages[: text_room(1) // 2], "outline": None})
-    return "\n".join([answer.answer[: text_room(1) // 2], *_notes(answer.warnings), sources_text([source])])
+    page = sources_text([source], "web_extract ")
+    return "\n".join([answer.answer[: text_room(1) // 2], *_notes(answer.warnings), page])
 
 
 def health_text(health: Health) -> str:
@@ -79,23 +83,34 @@ def health_text(health: Health) -> str:
     return "\n".join([f"{health.status}, version {health.version}", *parts])
 
 
-def _source(tag: str, number: int, source: Source, outline_chars: int) -> str:
+def _link_lists(sources: Sequence[Source], max_chars: int) -> list[str]:
+    """The shortest first, so that what they leave is shared among the long ones."""
+    lists = [""] * len(sources)
+    asked = [(index, source.links) for index, source in enumerate(sources) if source.links is not None]
+    for done, (index, links) in enumerate(sorted(asked, key=lambda pair: len(pair[1]))):
+        share = (max_chars - sum(map(len, lists))) // (len(asked) - done)
+        lines = [f"{_in_tag(link.url)} {_line(link.text, _TITLE_CHARS)}".rstrip() for link in links]
+        lists[index] = "\n\n" + _lines([f"Links ({len(links)}):", *lines], share - 2)
+    return lists
+
+
+def _source(tag: str, number: int, source: Source, links: str, outline_chars: int, go_on_with: str) -> str:
     url = _line(_in_tag(source.final_url or source.url), _URL_CHARS)
     notes = [error_text(source.error)] if source.error else []
     note = _line(_in_tag(" ".join([*notes, *source.warnings])), _NOTES_CHARS)
     if not source.tier:
         return f"<{tag} [{number}] {url} | FAILED {note}/>"
     title = json.dumps(_line(source.title or "", _TITLE_CHARS), ensure_ascii=False)[: 2 * _TITLE_CHARS]
-    facts = [title, url, source.tier, _age(source), _extent(source), note]
+    facts = [title, url, source.tier, age(source), _extent(source), note]
     if source.published:
         facts.insert(4, f"published {_line(source.published, 40)[:10]}")
     headings = (f"#{_anchor(heading.anchor)}" for heading in source.outline or () if heading.level <= 3)
     if source.markdown:  # Beside a small part, a long outline would cost more than the text.
         outline_chars = min(outline_chars, max(_SHORT_OUTLINE_CHARS, len(source.markdown) // 4))
     outline = _lines(headings, outline_chars - 20).replace("\n", " ")
-    more = f' more: cursor="{source.next_cursor}"' if source.next_cursor else ""
+    more = f' more: {go_on_with}cursor="{source.next_cursor}"' if source.next_cursor else ""
     closing = f"</{tag}{more}{outline and f' sections: {outline}'}>"
-    return f"<{tag} [{number}] {' | '.join(filter(None, facts))}>\n{source.markdown}\n{closing}"
+    return f"<{tag} [{number}] {' | '.join(filter(None, facts))}>\n{source.markdown}{links}\n{closing}"
 
 
 def _in_tag(text: str) -> str:
@@ -111,14 +126,6 @@ def _extent(source: Source) -> str:
     shown = len(source.markdown)
     extent = f"all {shown} chars" if shown == source.total_chars else f"{shown} of {source.total_chars} chars"
     return extent if source.acceptance is Acceptance.ACCEPTED else f"{extent}, {source.acceptance}"
-
-
-def _age(source: Source) -> str:
-    seconds = (datetime.now(UTC) - source.fetched_at).total_seconds() if source.fetched_at else 0
-    for unit, size in (("d", 86_400), ("h", 3600), ("min", 60)):
-        if seconds >= size:
-            return f"read {seconds // size:.0f} {unit} ago"
-    return "read now"
 
 
 def _notes(warnings: Iterable[str]) -> list[str]:
