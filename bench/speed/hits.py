@@ -17,8 +17,8 @@ from tests.support.server import Process
 from tests.support.site import Site
 from tests.support.stack import open_test_stack
 from tests.support.stack import read as read_here
-from webstack.read.examiner import MAIN_CONTENT
-from webstack.read.pages import page_key
+from webstack.read.options import ReadOptions
+from webstack.read.page_cache import page_key
 from webstack.read.target import parse_target
 
 _HITS = 3000
@@ -63,11 +63,11 @@ async def _fill(site: Site, data_dir: Path, urls: list[str]) -> None:
     """Stores one short page under every URL, through a second stack on the server's folder."""
 
     def key(url: str) -> str:
-        return page_key(parse_target(url), MAIN_CONTENT, None)
+        return page_key(parse_target(url), ReadOptions())
 
     async def store(share: list[str]) -> None:
         for url in share:
-            await pages.put(key(url), site.host, cached.outcome)
+            await pages.put(key(url), site.host, cached.outcome, ReadOptions())
 
     async with open_test_stack(site, data_dir=data_dir) as stack:
         pages, model = stack.extractor.reader.pages, site.serve("/model", article())

@@ -26,12 +26,12 @@ from webstack.net.impersonate import Impersonator
 from webstack.net.tls import tls_context
 from webstack.net.workers import RemoteConverter, RemoteRenderer
 from webstack.policy.blocklists import Blocklists
-from webstack.policy.politeness import Politeness
+from webstack.policy.pacing import Pacer
 from webstack.policy.robots import Robots
 from webstack.read.adapters.registry import build_adapters
 from webstack.read.examiner import Examiner, status_failure
 from webstack.read.fetcher import Fetcher, FetchOptions
-from webstack.read.pages import Pages
+from webstack.read.page_cache import PageCache
 from webstack.read.plan import Planner
 from webstack.read.reader import Reader
 from webstack.read.step import Step
@@ -86,7 +86,12 @@ async def open_stack(settings: Settings) -> AsyncIterator[Stack]:
         )
         blocklists = await _blocklists(settings, fetcher, opened)
         reader = Reader(
-            planner, Pages(cache, settings.cache_seconds), routes, limiter, guard.blackouts, blocklists
+            planner,
+            PageCache(cache, settings.cache_seconds, settings.archive),
+            routes,
+            limiter,
+            guard.blackouts,
+            blocklists,
         )
 
         engines = [_engine(name, settings, client, limiter) for name in settings.engine_order]
@@ -103,7 +108,7 @@ async def open_stack(settings: Settings) -> AsyncIterator[Stack]:
             searcher=searcher,
             extractor=extractor,
             acquirer=Acquirer(searcher, reader, reranker),
-            mapper=Mapper(Visitor(fetcher, examiner.converter, reader, cache, limiter)),
+            mapper=Mapper(Visitor(fetcher, reader, cache)),
             answerer=answerer,
             checks=checks,
             cache=cache,
@@ -148,7 +153,7 @@ def _fetcher(
         sender=downloader,
         guard=guard,
         robots=Robots(cache, limiter),
-        politeness=Politeness(limiter, settings.site_concurrency, settings.site_gap_seconds),
+        pacer=Pacer(limiter, settings.site_concurrency, settings.site_gap_seconds),
         robots_exempt=SiteList(settings.robots_exempt_sites),
         site_headers={
             site: {name: _plain(value) for name, value in headers.items()}

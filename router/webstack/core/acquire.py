@@ -18,7 +18,8 @@ from webstack.models.acquire import AcquireRequest, AcquireResponse, Skipped
 from webstack.models.search import Hit, SearchRequest
 from webstack.models.source import Source
 from webstack.read.budget import Budget
-from webstack.read.reader import Reader, Wish
+from webstack.read.options import ReadOptions
+from webstack.read.reader import Reader
 from webstack.read.target import parse_target
 from webstack.search.searcher import Searcher
 from webstack.state.trace import phase
@@ -76,7 +77,7 @@ class Acquirer:
         target = parse_target(hit.url)
         if isinstance(target, Failure):
             return target
-        outcome = await self.reader.read(target, budget, Wish(fresh=request.fresh))
+        outcome = await self.reader.read(target, budget, ReadOptions.of(fresh=request.fresh))
         # A paywall's teaser comes with a failure, and the next hit is the better source.
         if outcome.failure or not outcome.reading:
             return outcome.failure or Failure(Reason.INTERNAL)

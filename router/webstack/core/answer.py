@@ -21,7 +21,7 @@ from webstack.models.answer import AnswerRequest, AnswerResponse, Quotation
 from webstack.models.base import BudgetedRequest
 from webstack.models.source import Passage
 from webstack.read.budget import Budget
-from webstack.read.reader import Wish
+from webstack.read.options import ReadOptions
 from webstack.read.target import parse_target
 from webstack.state.trace import phase
 from webstack_common.failures import Failure, Reason
@@ -72,7 +72,7 @@ class Answerer:
         if isinstance(target, Failure):
             return target
         budget = Budget.of(BudgetedRequest(deadline_seconds=request.deadline_seconds / 2))
-        outcome = await self.extractor.reader.read(target, budget, Wish(fresh=request.fresh))
+        outcome = await self.extractor.reader.read(target, budget, ReadOptions.of(fresh=request.fresh))
         if outcome.failure or not outcome.reading:  # A teaser is no ground for an answer.
             return outcome.failure or Failure(Reason.INTERNAL)
         page = _Page(PageText(outcome.reading.document, target.fragment), self.extractor.reranker)

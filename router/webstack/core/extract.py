@@ -1,19 +1,21 @@
 """Read several URLs at once, and share the call's characters among them."""
 
+import math
 from dataclasses import dataclass
 
-import anyio
 from anyio import to_thread
 
+from webstack.core.read_many import read_many
 from webstack.core.sources import describe
 from webstack.digest.allowance import Allowance, share_fairly
 from webstack.digest.excerpt import Reranker, excerpt, outline
-from webstack.models.extract import ExtractRequest, ExtractResponse
+from webstack.models.extract import ExtractRequest, ExtractResponse, PagesRequest
 from webstack.models.source import Source
 from webstack.read.budget import Budget
+from webstack.read.options import ReadOptions
 from webstack.read.outcome import Outcome
-from webstack.read.reader import Reader, Wish
-from webstack.read.target import Target, parse_target
+from webstack.read.reader import Reader
+from webstack.read.target import Target
 from webstack.state.trace import phase
 from webstack_common.failures import Failure, Reason
 from webstack_common.wire import ConvertOptions
@@ -28,16 +30,26 @@ class Extractor:
     reranker: Reranker | None
 
     async def extract(self, request: ExtractRequest) -> ExtractResponse:
-        budget = Budget.of(request)
-        targets = [
-            parse_target(url) if index < budget.sources else Failure(Reason.SOURCE_LIMIT)
-            for index, url in enumerate(request.urls)
-        ]
-        outcomes = await self._read_all(targets, budget, _wish(request))
+        budget, options = Budget.of(request), _options(request)
+        is_each = isinstance(request, PagesRequest)
+        finished: dict[int, tuple[Target | Failure, Outcome]] = {}
+
+        async def read(index: int, target: Target | Failure) -> tuple[Target | Failure, Outcome]:
+            if index >= budget.sources and not is_each:
+                target = Failure(Reason.SOURCE_LIMIT)
+            if isinstance(target, Failure):
+                return target, Outcome(failure=target)
+            return target, await self.reader.read(target, budget, options)
+
+        async def keep(index: int, page: tuple[Target | Failure, Outcome]) -> None:
+            finished[index] = page
+
+        await read_many(request.urls, read, keep)
+        targets, outcomes = zip(*(finished[index] for index in sorted(finished)), strict=True)
         texts = [outcome.reading.document.markdown if outcome.reading else "" for outcome in outcomes]
 
         def present() -> list[Source]:
-            shares = share_fairly(budget.allowance, texts)
+            shares = [budget.allowance] * len(texts) if is_each else share_fairly(budget.allowance, texts)
             return [
                 self._source(request, *page)
                 for page in zip(request.urls, targets, outcomes, shares, strict=True)
@@ -47,24 +59,6 @@ class Extractor:
             is_light = not request.query and sum(map(len, texts)) < _INLINE_CHARS
             results = present() if is_light else await to_thread.run_sync(present, abandon_on_cancel=True)
         return ExtractResponse(results=results)
-
-    async def _read_all(self, targets: list[Target | Failure], budget: Budget, wish: Wish) -> list[Outcome]:
-        outcomes: dict[int, Outcome] = {}
-
-        async def read(index: int, target: Target | Failure) -> None:
-            outcomes[index] = (
-                Outcome(failure=target)
-                if isinstance(target, Failure)
-                else await self.reader.read(target, budget, wish)
-            )
-
-        if len(targets) == 1:  # A task group would add a tenth to a cache hit.
-            await read(0, targets[0])
-        else:
-            async with anyio.create_task_group() as reads:
-                for index, target in enumerate(targets):
-                    reads.start_soon(read, index, target)
-        return [outcomes[index] for index in range(len(targets))]
 
     def _source(
         self, request: ExtractRequest, url: str, target: Target | Failure, outcome: Outcome, share: Allowance
@@ -91,11 +85,12 @@ class Extractor:
         return source
 
 
-def _wish(request: ExtractRequest) -> Wish:
-    options = ConvertOptions(
+def _options(request: ExtractRequest) -> ReadOptions:
+    convert = ConvertOptions(
         whole_page=request.whole_page,
         selector=request.selector or None,
         exclude_selector=request.exclude_selector or None,
         link_targets=request.link_targets,
     )
-    return Wish(options, request.tier, fresh=request.fresh, stale_ok=bool(request.cursor))
+    max_age = 0 if request.fresh else request.max_age_seconds if isinstance(request, PagesRequest) else None
+    return ReadOptions(convert, request.tier, math.inf if max_age is None else max_age, bool(request.cursor))

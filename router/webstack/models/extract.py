@@ -75,6 +75,13 @@ class ExtractRequest(BudgetedRequest):
         return self
 
 
+class PagesRequest(ExtractRequest):
+    """For clients that cannot page: the mode limits no sources, and each page has the budget to itself."""
+
+    max_age_seconds: float | None = None
+    """Of a cached copy."""
+
+
 class ExtractResponse(Reply):
     results: list[Source]
     """One for each URL, in order."""

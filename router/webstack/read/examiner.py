@@ -6,16 +6,15 @@ from anyio import to_thread
 
 from webstack.net.hop import retry_after_seconds
 from webstack.read.gate import judge
+from webstack.read.options import MAIN_CONTENT, ReadOptions
 from webstack.read.outcome import Reading
 from webstack.read.raw import read_text
 from webstack.state.trace import phase
 from webstack_common.evidence import Quality
-from webstack_common.failures import ErrorClass, Failure, Reason
+from webstack_common.failures import BOT_WALLS, ErrorClass, Failure, Reason
 from webstack_common.formats import Format, sniff
 from webstack_common.items import DATA_HEADING
 from webstack_common.wire import Acceptance, Converter, ConvertOptions, Document, Snapshot
-
-MAIN_CONTENT = ConvertOptions()
 
 _STATUS_REASONS = {
     401: Reason.LOGIN_REQUIRED,
@@ -45,20 +44,22 @@ def status_failure(snapshot: Snapshot) -> Failure | None:
 class Examiner:
     converter: Converter
 
-    async def examine(self, snapshot: Snapshot, options: ConvertOptions, tier: str) -> Reading | Failure:
+    async def examine(self, snapshot: Snapshot, options: ReadOptions, tier: str) -> Reading | Failure:
         if failure := status_failure(snapshot):
             return await self._name_the_wall(snapshot, failure)
         # The gate always judges the main content: a selector must not carry a shell or a wall past it.
         document = await self._convert(snapshot, MAIN_CONTENT)
         verdict = document if isinstance(document, Failure) else judge(snapshot, document)
+        if options.for_links and isinstance(document, Document) and _only_links_will_do(document, verdict):
+            return Reading.of(document, snapshot, tier, Acceptance.PARTIAL)
         if isinstance(verdict, Failure):
             verdict = replace(verdict, origin_status=snapshot.status)
             if isinstance(document, Failure) or verdict.reason is not Reason.PAYWALL_SOFT_WITH_PARTIAL:
                 return verdict
             teaser = Reading.of(_visible_part(document), snapshot, tier, Acceptance.PARTIAL)
             return teaser.model_copy(update={"wall": verdict})
-        if options != MAIN_CONTENT:
-            document = await self._convert(snapshot, options)
+        if options.convert != MAIN_CONTENT:
+            document = await self._convert(snapshot, options.convert)
         if isinstance(document, Failure):
             return document
         return Reading.of(document, snapshot, "raw" if document.kind == "text" else tier, verdict)
@@ -81,6 +82,14 @@ class Examiner:
                 Failure(Reason.PAYWALL_HARD) if is_teaser else verdict, origin_status=snapshot.status
             )
         return failure
+
+
+def _only_links_will_do(document: Document, verdict: Acceptance | Failure) -> bool:
+    """A stub, a login page or a shell is not the page, but its menus are the site's own."""
+    if not isinstance(verdict, Failure):
+        return verdict is Acceptance.THIN
+    is_anothers = verdict.reason in BOT_WALLS or verdict.rule.error_class is ErrorClass.NOT_FOUND
+    return not is_anothers and (verdict.reason is not Reason.JS_SHELL or bool(document.links))
 
 
 def _visible_part(document: Document) -> Document:

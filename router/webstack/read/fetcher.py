@@ -8,7 +8,7 @@ from functools import partial
 import anyio
 
 from webstack.net.hop import Hop, Sender
-from webstack.policy.politeness import Politeness
+from webstack.policy.pacing import Pacer
 from webstack.policy.robots import MAX_ROBOTS_BYTES, Robots, RobotsRules
 from webstack.read.target import Target, follow
 from webstack.state.trace import phase
@@ -43,7 +43,7 @@ class Fetcher:
     sender: Sender
     guard: Guard
     robots: Robots
-    politeness: Politeness
+    pacer: Pacer
     robots_exempt: SiteList
     site_headers: Mapping[str, Mapping[str, str]] = field(repr=False)
     hop_seconds: float
@@ -119,9 +119,7 @@ class Fetcher:
                 return await sender.send(hop)
             return Failure(Reason.TIMEOUT)
 
-        attempt = partial(
-            self.politeness.take_turn, target.site, timed, api_host=target.host if api else None
-        )
+        attempt = partial(self.pacer.send, target.site, timed, quota=f"api:{target.host}" if api else None)
         result = await attempt()
         for seconds in _RETRY_WAITS_SECONDS:
             if hop.body is not None or not _is_passing(result):

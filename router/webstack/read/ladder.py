@@ -1,59 +1,66 @@
 """Try the steps in order, until one reads the page or proves that none can."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import anyio
 
 from webstack.models.source import Attempt
 from webstack.read.outcome import Outcome, Reading
-from webstack.read.step import Step, Visit
+from webstack.read.step import Provisional, Step, StepInput
 from webstack_common.failures import Action, ErrorClass, Failure, Reason
 from webstack_common.wire import Acceptance
+
+_OUT_OF_TIME = Failure(Reason.DEADLINE_EXCEEDED)
 
 
 @dataclass
 class Ladder:
     """Its findings are fields, so that `outcome` still tells the story when a deadline cancels `climb`."""
 
-    visit: Visit
     attempts: list[Attempt] = field(default_factory=list)
     best: Reading | None = None
-    verdict: Failure | None = None
-    """The failure that stopped the climb."""
+    evidence: Failure | None = None
+    verdict: Failure | None = _OUT_OF_TIME
+    """The failure that stopped the climb. Until the climb ends, that is the deadline."""
     outage: Failure | None = None
     is_exhausted: bool = False
+    is_provisional: bool = False
 
-    async def climb(self, steps: Sequence[Step], max_attempts: int | None) -> None:
+    async def climb(self, steps: Sequence[Step], given: StepInput, max_attempts: int | None) -> None:
+        self.verdict = await self._climb(steps, given, max_attempts)
+
+    async def _climb(self, steps: Sequence[Step], given: StepInput, most: int | None) -> Failure | None:
         spent = 0
         for step in steps:
-            if spent == max_attempts:
-                return
-            result = await self._attempt(step)
+            if spent == most:
+                return None
+            result = await self._attempt(step, replace(given, evidence=self.evidence, is_first=not spent))
             if result is None:
                 continue
             if isinstance(result, Reading):
                 if result.acceptance is not Acceptance.THIN:
                     self.best = result
-                    return
+                    return None
                 if not self.best or result.document.word_count > self.best.document.word_count:
                     self.best = result
             elif step.action(result) is Action.SKIP:
                 self.outage = result
                 continue
             elif step.action(result) is Action.STOP:
-                self.verdict = result
-                return
-            self.visit.evidence = result if isinstance(result, Failure) else None
-            self.visit.is_first = False
+                return result
+            self.evidence = result if isinstance(result, Failure) else None
             spent += 1
         self.is_exhausted = True
+        return None
 
-    async def _attempt(self, step: Step) -> Reading | Failure | None:
+    async def _attempt(self, step: Step, given: StepInput) -> Reading | Failure | None:
         started = anyio.current_time()
-        result: Reading | Failure | None = Failure(Reason.DEADLINE_EXCEEDED)  # Stands if we are cancelled.
+        result: Reading | Failure | None = _OUT_OF_TIME  # Stands if we are cancelled.
         try:
-            result = await step.read(self.visit)
+            answer = await step.read(given)
+            self.is_provisional |= isinstance(answer, Provisional)
+            result = answer.result if isinstance(answer, Provisional) else answer
             return result
         finally:
             ms = round((anyio.current_time() - started) * 1000)
@@ -65,7 +72,7 @@ class Ladder:
     @property
     def is_settled(self) -> bool:
         """Whether the result is about the page, rather than about our budget or our outage."""
-        if self.visit.was_rushed:
+        if self.is_provisional:
             return False
         if self.best and self.best.acceptance is not Acceptance.THIN:
             return True
@@ -82,7 +89,7 @@ class Ladder:
         # A stub outlives a later step's passing fault, but not the news that it is a login page or a 404.
         if best and (not verdict or verdict.rule.retryable):
             return Outcome(reading=best, attempts=self.attempts, warnings=warnings, is_final=False)
-        failure = verdict or self.visit.evidence or self.outage or Failure(Reason.BROWSER_UNAVAILABLE)
+        failure = verdict or self.evidence or self.outage or Failure(Reason.BROWSER_UNAVAILABLE)
         return Outcome(
             failure=failure, attempts=self.attempts, warnings=warnings, is_final=verdict is not None
         )

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from webstack.models.extract import Tier
+from webstack.read.adapters.step import AdapterStep
+from webstack.read.options import ReadOptions
 from webstack.read.step import Step
 from webstack.read.target import Target
 from webstack_common.sites import parents
@@ -15,7 +17,7 @@ _FILE = re.compile(r"\.(?!html?$|php$|aspx?$|jsp$)[a-z][a-z0-9]{0,4}$", re.I)
 
 @dataclass(frozen=True)
 class Planner:
-    adapters: Sequence[Step]
+    adapters: Sequence[AdapterStep]
     tiers: Sequence[Step]
     """Cheapest first."""
     pins: Mapping[str, Tier]
@@ -27,15 +29,18 @@ class Planner:
     def has(self, tier: Tier) -> bool:
         return any(step.name == tier for step in self.tiers)
 
-    def plan(self, target: Target, tier: Tier | None, *, is_deep: bool, failing: Set[str]) -> list[Step]:
-        if tier:
-            return [step for step in self.tiers if step.name == tier]
+    def has_adapter(self, target: Target) -> bool:
+        return any(step.match(target) for step in self.adapters)
+
+    def plan(self, target: Target, options: ReadOptions, *, is_deep: bool, failing: Set[str]) -> list[Step]:
+        if options.tier:
+            return [step for step in self.tiers if step.name == options.tier]
         steps = [step for step in self.tiers if is_deep or step.name != Tier.MOBILE]
         if _FILE.search(target.path):
             failing = set()
         # Tiers known to fail are put back, not dropped: the one that worked may be down today.
         steps.sort(key=lambda step: (step.name == Tier.ARCHIVE, step.name in failing))
-        return [*self.adapters, *steps]
+        return steps if options.for_links else [*self.adapters, *steps]
 
     def cheaper_than(self, tier: str) -> list[str] | None:
         """The tiers that a success of this one argues for skipping. None if it teaches no route."""

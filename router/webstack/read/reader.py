@@ -1,8 +1,7 @@
 """One read: cache, single-flight, plan, ladder, store whole."""
 
-import math
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import anyio
 import structlog
@@ -10,12 +9,13 @@ import structlog
 from webstack.models.extract import Tier
 from webstack.policy.blocklists import Blocklists
 from webstack.read.budget import Budget
-from webstack.read.examiner import MAIN_CONTENT
 from webstack.read.ladder import Ladder
+from webstack.read.options import ReadOptions
 from webstack.read.outcome import Outcome
-from webstack.read.pages import Cached, Pages, page_key
+from webstack.read.page_cache import Cached, PageCache, page_key
 from webstack.read.plan import Planner
-from webstack.read.step import Visit
+from webstack.read.session import ReadSession
+from webstack.read.step import StepInput
 from webstack.read.target import Target, follow
 from webstack.state.limiter import Limiter
 from webstack.state.routes import Routes
@@ -23,97 +23,76 @@ from webstack.state.trace import ReadTrace, current_trace
 from webstack_common.evidence import Quality
 from webstack_common.failures import Failure, Reason
 from webstack_common.sites import SiteList
-from webstack_common.wire import Acceptance, ConvertOptions
+from webstack_common.wire import Acceptance
 
 log = structlog.get_logger()
 
-_ARCHIVED = " archived"  # An archived copy is kept apart, so that it never replaces the live page's.
-
-
-@dataclass(frozen=True, slots=True)
-class Wish:
-    """What a caller may ask of a read."""
-
-    options: ConvertOptions = MAIN_CONTENT
-    tier: Tier | None = None
-    fresh: bool = False
-    """Ask the origin, whatever the cache holds."""
-    stale_ok: bool = False
-    """Any cached copy will do: a cursor points into it."""
+_WITH_MENUS = set(Tier) - {Tier.ARCHIVE}
 
 
 @dataclass(frozen=True)
 class Reader:
     planner: Planner
-    pages: Pages
+    pages: PageCache
     routes: Routes
     limiter: Limiter
     blackouts: SiteList
     blocklists: Blocklists
 
-    async def read(self, target: Target, budget: Budget, wish: Wish | None = None) -> Outcome:
+    async def read(self, target: Target, budget: Budget, options: ReadOptions) -> Outcome:
         """Returns by the budget's deadline, and raises nothing: one URL must not fail its batch."""
         started = time.perf_counter()
         try:
-            outcome = self._apply_site_lists(target, await self._read(target, budget, wish or Wish()))
+            outcome = self._apply_site_lists(target, await self._read(target, budget, options))
         except Exception:
             log.exception("read_crashed", site=target.site)
             outcome = Outcome(failure=Failure(Reason.INTERNAL))
         _trace(target, outcome, (time.perf_counter() - started) * 1000)
         return outcome
 
-    async def _read(self, target: Target, budget: Budget, wish: Wish) -> Outcome:
+    async def _read(self, target: Target, budget: Budget, options: ReadOptions) -> Outcome:
         if target.host in self.blackouts:
             return Outcome(failure=Failure(Reason.DOMAIN_BLACKOUT))
-        tier = self.planner.chosen_tier(target, wish.tier)
+        tier = self.planner.chosen_tier(target, options.tier)
         if tier and not self.planner.has(tier):
             return Outcome(
                 failure=Failure(Reason.BROWSER_UNAVAILABLE, f"The {tier} tier is off on this server.")
             )
+        options = options if tier == options.tier else replace(options, tier=tier)
         # A caller who wants it fresh can still share a read that ends after it asked.
-        not_before = time.time() if wish.fresh else -math.inf
-        key, ladder = page_key(target, wish.options, tier), Ladder(Visit(target, wish.options))
+        not_before = time.time() - options.max_age_seconds
+        key, ladder = page_key(target, options), Ladder()
         with anyio.CancelScope(deadline=budget.deadline):
-            cached = await self._recall(key)
-            if cached and _serves(cached, budget, wish, not_before):
+            cached = await self.pages.get(key)
+            if cached and _serves(cached, budget, options, not_before):
                 return cached.outcome
             # Those who wait here look in the cache again. So they share only what was fit to be
             # cached, and never a failure of another caller's smaller budget.
             async with self.limiter.lease(self.pages.cache.fingerprint(key)):
-                cached = await self._recall(key)
-                if cached and _serves(cached, budget, wish, not_before):
+                cached = await self.pages.get(key)
+                if cached and _serves(cached, budget, options, not_before):
                     return cached.outcome
-                ladder.visit.previous = cached.outcome.reading if cached else None
-                return await self._climb(ladder, budget, tier, key)
-        ladder.verdict = ladder.verdict or Failure(Reason.DEADLINE_EXCEEDED)
+                previous = cached.outcome.reading if cached and _suits(cached, options) else None
+                await self._climb(ladder, StepInput(target, options, ReadSession(), previous), budget, key)
         return ladder.outcome()
 
-    async def _recall(self, key: str) -> Cached | None:
-        cached = await self.pages.get(key)
-        if (cached and cached.is_fresh) or not self.planner.has(Tier.ARCHIVE):
-            return cached
-        archived = await self.pages.get(key + _ARCHIVED)
-        return archived if archived and (archived.is_fresh or not cached) else cached
-
-    async def _climb(self, ladder: Ladder, budget: Budget, tier: Tier | None, key: str) -> Outcome:
-        visit, target = ladder.visit, ladder.visit.target
+    async def _climb(self, ladder: Ladder, given: StepInput, budget: Budget, key: str) -> None:
+        target, options = given.target, given.options
         segment = target.path.split("/")[1]
-        failing = frozenset() if tier else await self.routes.skipped(target.site, segment)
-        await ladder.climb(
-            self.planner.plan(target, tier, is_deep=budget.is_deep, failing=failing), budget.attempts
-        )
+        failing = frozenset() if options.tier else await self.routes.skipped(target.site, segment)
+        steps = self.planner.plan(target, options, is_deep=budget.is_deep, failing=failing)
+        await ladder.climb(steps, given, budget.attempts)
         outcome = ladder.outcome()
-        if not ladder.is_settled:
-            return outcome
-        reading = outcome.reading
+        # A read for links passes over an adapter, so it must not stand in for the adapter's reading.
+        if not ladder.is_settled or (options.for_links and self.planner.has_adapter(target)):
+            return
         # A passing fault must not replace a good copy.
-        if not (visit.previous and outcome.failure and outcome.failure.rule.retryable):
-            row = key + _ARCHIVED if reading and reading.tier == Tier.ARCHIVE else key
+        if not (given.previous and outcome.failure and outcome.failure.rule.retryable):
             stored = outcome.model_copy(update={"is_final": True}) if budget.is_deep else outcome
-            await self.pages.put(row, target.site, stored)
-        if reading and reading.acceptance is Acceptance.ACCEPTED and not tier and not ladder.outage:
+            await self.pages.put(key, target.site, stored, options)
+        reading = outcome.reading
+        if reading and reading.acceptance is Acceptance.ACCEPTED and not options.tier and not ladder.outage:
             await self._learn(target, segment, outcome, reading.tier)
-        return outcome
 
     async def _learn(self, target: Target, segment: str, outcome: Outcome, worked: str) -> None:
         cheaper = self.planner.cheaper_than(worked)
@@ -139,9 +118,16 @@ class Reader:
         return outcome.model_copy(update={"reading": reading.model_copy(update={"document": document})})
 
 
-def _serves(cached: Cached, budget: Budget, wish: Wish, not_before: float) -> bool:
-    is_usable = cached.is_fresh or (wish.stale_ok and cached.outcome.reading is not None)
-    return is_usable and cached.stored_at >= not_before and (cached.outcome.is_final or not budget.is_deep)
+def _serves(cached: Cached, budget: Budget, options: ReadOptions, not_before: float) -> bool:
+    is_usable = cached.is_fresh or (options.stale_ok and cached.outcome.reading is not None)
+    is_final = cached.outcome.is_final or not budget.is_deep
+    return is_usable and is_final and cached.stored_at >= not_before and _suits(cached, options)
+
+
+def _suits(cached: Cached, options: ReadOptions) -> bool:
+    """An adapter's reading, or a page's Markdown twin, has lost the menus."""
+    reading = cached.outcome.reading
+    return not options.for_links or bool(reading and reading.tier in _WITH_MENUS)
 
 
 def _trace(target: Target, outcome: Outcome, ms: float) -> None:

@@ -1,37 +1,39 @@
 """All that the ladder knows of its steps."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
+from webstack.read.options import ReadOptions
 from webstack.read.outcome import Reading
+from webstack.read.session import ReadSession
 from webstack.read.target import Target
 from webstack_common.failures import Action, Failure
-from webstack_common.wire import ConvertOptions, Snapshot
 
 
-@dataclass(slots=True)
-class Visit:
-    """One read of one URL, as its steps see it."""
-
+@dataclass(frozen=True, slots=True)
+class StepInput:
     target: Target
-    options: ConvertOptions
+    options: ReadOptions
+    session: ReadSession
     previous: Reading | None = None
     """The cached reading, which the origin may confirm."""
-    page: Snapshot | Failure | None = None
-    """The plain download, once any step has made it: a page is downloaded once."""
     evidence: Failure | None = None
     """Why the ladder is climbing."""
     is_first: bool = True
     """No step has seen the page yet."""
-    was_rushed: bool = False
-    """A step was cut short by this call's deadline, so the result says little about the page."""
+
+
+class Provisional(NamedTuple):
+    """A result that holds for this call alone, as when its deadline cut the step short."""
+
+    result: Reading | Failure | None
 
 
 class Step(Protocol):
     @property
     def name(self) -> str: ...
 
-    async def read(self, visit: Visit) -> Reading | Failure | None:
+    async def read(self, given: StepInput) -> Reading | Failure | Provisional | None:
         """None: this step has nothing to offer here. That is not an attempt."""
 
     def action(self, failure: Failure) -> Action:

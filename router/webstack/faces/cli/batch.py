@@ -1,21 +1,20 @@
 """Many URLs as one call each, so that any number can be read and each can be shown as it finishes."""
 
 import math
-from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import anyio
 
+from webstack.core.read_many import read_many
 from webstack.faces.cli.output import Output
 from webstack.models.base import Error
 from webstack.models.extract import ExtractResponse
 from webstack.models.source import Source
-from webstack.read.target import parse_target
+from webstack.read.target import Target
 from webstack_common.failures import Failure, Reason
 
-_CALLS_AT_ONCE = 20
 _NO_TEXT = {"markdown": "", "passages": None, "links": None, "outline": None, "structured": None}
 
 
@@ -55,9 +54,7 @@ class Batch:
     async def run(self, urls: Sequence[str], source_limit: int) -> ExtractResponse:
         self._deadline = anyio.current_time() + (self.seconds or math.inf)
         total, sources = TotalBudget(len(urls), self.chars, self.tokens), dict[int, Source]()
-        first_share, calls, printing = total.share, anyio.Semaphore(_CALLS_AT_ONCE), anyio.Lock()
-        # A URL waits for its site here, and not in its call, where the wait would use up its deadline.
-        sites = defaultdict[str, anyio.Semaphore](lambda: anyio.Semaphore(self.site_concurrency))
+        first_share, printing = total.share, anyio.Lock()
 
         async def settle(source: Source) -> Source:
             if source.truncated and total.share != first_share:
@@ -65,22 +62,24 @@ class Batch:
             total.pay(source)
             return source
 
-        async def read(index: int, url: str) -> None:
-            target = parse_target(url)
-            async with sites[url if isinstance(target, Failure) else target.site], calls:
-                is_in = index < source_limit
-                source = await self._read(url, first_share) if is_in else _failed(url, Reason.SOURCE_LIMIT)
-                if self.output.streams:
-                    async with printing:
-                        source = await settle(source)
-                        await self.output.stream(source)
-                    source = source.model_copy(update=_NO_TEXT)
+        async def read(index: int, _: Target | Failure) -> Source:
+            url = urls[index]
+            return (
+                await self._read(url, first_share)
+                if index < source_limit
+                else _failed(url, Reason.SOURCE_LIMIT)
+            )
+
+        async def show(index: int, source: Source) -> None:
+            if self.output.streams:
+                async with printing:
+                    source = await settle(source)
+                    await self.output.stream(source)
+                source = source.model_copy(update=_NO_TEXT)
             sources[index] = source
             self.output.advance(len(sources), len(urls))
 
-        async with anyio.create_task_group() as reads:
-            for index, url in enumerate(urls):
-                reads.start_soon(read, index, url)
+        await read_many(urls, read, show, per_site=self.site_concurrency)
         if not self.output.streams:
             # The most modest first, so that what they leave is shared evenly among the long ones.
             for index in sorted(sources, key=lambda at: (sources[at].truncated, sources[at].total_chars)):

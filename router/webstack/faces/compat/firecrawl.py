@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
 from webstack.core.backend import Caller
-from webstack.faces.compat.calls import Clock, map_site, read_recent_pages, search_web
+from webstack.faces.compat.calls import Clock, map_site, read_pages, search_web
 from webstack.faces.compat.fields import Fields, token_anywhere
 from webstack.faces.compat.wording import HTML_IS_REBUILT, caveats, explain, in_format, with_caveats
 from webstack.faces.http.auth import turn_away
@@ -193,11 +193,11 @@ async def lacking(http: Request) -> Response:
 
 
 async def _read(http: Request, clock: Clock, urls: list[str], options: ScrapeOptions) -> list[Source]:
-    return await read_recent_pages(
+    return await read_pages(
         http,
         clock,
         urls,
-        None if options.max_age is None else options.max_age / 1000,
+        max_age_seconds=None if options.max_age is None else options.max_age / 1000,
         links="links" in options.formats,
         whole_page=not options.only_main_content,
         selector=", ".join(filter(None, options.include_tags)),

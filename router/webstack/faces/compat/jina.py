@@ -10,7 +10,7 @@ from pydantic import ConfigDict, Field
 from pydantic.alias_generators import to_snake
 
 from webstack.core.backend import Caller
-from webstack.faces.compat.calls import Clock, read_recent_pages
+from webstack.faces.compat.calls import Clock, read_pages
 from webstack.faces.compat.fields import Fields, json_or_form, token_anywhere, validating
 from webstack.faces.compat.wording import HTML_IS_REBUILT, caveats, explain, in_format, with_caveats
 from webstack.faces.http.dialect import Dialect, caller_of, failure_headers
@@ -65,11 +65,11 @@ async def read(http: Request) -> Response:
     sent = {_header(name): value for name, value in json_or_form(await http.body()).items()}
     with validating():
         call = Read.model_validate({**http.headers, "url": _target(http), **sent})
-    (source,) = await read_recent_pages(
+    (source,) = await read_pages(
         http,
         Clock(call.timeout),
         [call.url],
-        0 if call.no_cache else call.cache_tolerance,
+        max_age_seconds=0 if call.no_cache else call.cache_tolerance,
         selector=call.target_selector,
         exclude_selector=call.remove_selector,
         link_targets=call.retain_links == "all",

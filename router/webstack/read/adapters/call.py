@@ -5,7 +5,7 @@ import math
 import re
 import secrets
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -15,9 +15,10 @@ from webstack.read.adapters.errors import SHAPE_CHANGED, SHAPE_ERRORS, Failed, S
 from webstack.read.adapters.memory import Memory
 from webstack.read.adapters.service import KeyedSender, Service, refusal
 from webstack.read.adapters.settings import AdapterSettings
-from webstack.read.examiner import MAIN_CONTENT, Examiner
+from webstack.read.examiner import Examiner
 from webstack.read.fetcher import Fetcher, FetchOptions
-from webstack.read.step import Visit
+from webstack.read.options import ReadOptions
+from webstack.read.step import StepInput
 from webstack.read.steps.download import DownloadStep
 from webstack.read.target import Target, follow
 from webstack_common.failures import Failure, Reason
@@ -29,6 +30,7 @@ T = TypeVar("T")
 MAX_PAGES = 10
 _MAX_JSON_BYTES = 10 * MIB
 _MAX_SHARE_SECONDS = 20.0
+_QUOTA_PATIENCE_SECONDS = 10  # A longer pause fails at once, which leaves the ladder its time.
 _FINISH_SECONDS = 1.0  # Kept back from the deadline, to hand over what there is.
 _NEXT_QUERY = re.compile(r'<[^<>?]*\?([^<>]*)>;\s*rel="?next\b')
 
@@ -45,12 +47,13 @@ class Tools:
 class Call:
     name: str
     tools: Tools
-    visit: Visit
+    given: StepInput
     deadline: float
     share: anyio.CancelScope = field(default_factory=anyio.CancelScope)
     """Until the adapter has something to show, half of the time left is the ladder's."""
     warnings: list[str] = field(default_factory=list)
     is_cut: bool = False
+    is_provisional: bool = False
     missed: Failure | None = None
     """Why the last optional part was left out."""
     source: Snapshot | None = None
@@ -60,7 +63,7 @@ class Call:
 
     @property
     def target(self) -> Target:
-        return self.visit.target
+        return self.given.target
 
     @property
     def settings(self) -> AdapterSettings:
@@ -74,7 +77,7 @@ class Call:
         self.share.deadline = anyio.current_time() + min(self.seconds_left / 2, _MAX_SHARE_SECONDS)
 
     def note_timeout(self) -> Failure:
-        self.visit.was_rushed |= self.seconds_left < _MAX_SHARE_SECONDS
+        self.is_provisional |= self.seconds_left < _MAX_SHARE_SECONDS
         return Failure(Reason.TIMEOUT)
 
     def cut(self, warning: str) -> None:
@@ -104,11 +107,20 @@ class Call:
         self.warnings.append(f"{part} could not be read in full ({failure.reason}).")
         self.is_cut |= cuts
         # A later read may get the whole, so this one is not cached.
-        self.visit.was_rushed |= cuts and failure.rule.retryable
+        self.is_provisional |= cuts and failure.rule.retryable
+
+    async def wait_for(self, quota: str) -> None:
+        _value(await self.tools.fetcher.pacer.wait_out(quota, _QUOTA_PATIENCE_SECONDS))
+
+    @asynccontextmanager
+    async def spaced(self, quota: str, gap_seconds: float) -> AsyncIterator[None]:
+        """For an API whose terms ask for a wider gap than we give a site."""
+        async with self.tools.fetcher.pacer.spaced(quota, gap_seconds, _QUOTA_PATIENCE_SECONDS) as refused:
+            yield _value(refused)
 
     async def get(self, service: Service, path: str, *, body: Any = None, is_json: bool = False) -> Snapshot:
         """A 2xx answer. A `body` is posted as JSON."""
-        fetcher, memory = self.tools.fetcher, self.tools.memory
+        fetcher = self.tools.fetcher
         target = _value(follow(self.target, service.base_url + path))
         keys = {name: key.get_secret_value() for name, key in service.key_params.items() if key}
         bearer = {"authorization": f"Bearer {service.bearer.get_secret_value()}"} if service.bearer else {}
@@ -121,14 +133,14 @@ class Call:
             api=service.is_documented,
         )
         if service.base_url:
-            await memory.wait_for(service.base_url)
+            await self.wait_for(service.base_url)
         via = KeyedSender(fetcher.sender, target.url, keys) if keys else None
         answer = _value(await fetcher.fetch(target, ask, via))
         if self.probe_marks and _bears(answer, self.probe_marks):
             await self.settle(True)
         if failure := refusal(answer):
             if service.base_url and failure.retry_after_seconds:
-                await memory.pause(service.base_url, failure.retry_after_seconds)
+                await fetcher.pacer.pause(service.base_url, failure.retry_after_seconds)
             raise Failed(failure)
         return answer
 
@@ -176,7 +188,7 @@ class Call:
 
     async def examine(self, snapshot: Snapshot) -> Document:
         """What the ordinary ladder would make of it."""
-        reading = _value(await self.tools.examiner.examine(snapshot, MAIN_CONTENT, self.name))
+        reading = _value(await self.tools.examiner.examine(snapshot, ReadOptions(), self.name))
         if reading.wall:
             raise Failed(reading.wall)
         return reading.document
@@ -203,14 +215,13 @@ class Call:
 
     async def download(self) -> Snapshot:
         """The page, downloaded once for all steps. The ladder would wait as long, so the share waits."""
-        visit = self.visit
-        if visit.page is None:
+        if (page := self.given.session.page) is None:
             self.share.deadline = math.inf
-            visit.page = await DownloadStep(self.tools.fetcher, self.tools.examiner).download(visit)
+            page = await DownloadStep(self.tools.fetcher, self.tools.examiner).download(self.given)
             self.start_share()
-        if isinstance(visit.page, Failure):
+        if isinstance(page, Failure):
             raise StandAside
-        return visit.page
+        return page
 
 
 def _value(result: T | Failure) -> T:

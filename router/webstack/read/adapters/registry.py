@@ -10,7 +10,6 @@ from webstack.read.adapters.settings import AdapterSettings
 from webstack.read.adapters.step import AdapterStep
 from webstack.read.examiner import Examiner
 from webstack.read.fetcher import Fetcher
-from webstack.read.step import Step
 from webstack.state.cache import SealedCache
 
 log = structlog.get_logger()
@@ -25,7 +24,7 @@ BUILT_IN = (
 
 def build_adapters(
     fetcher: Fetcher, examiner: Examiner, cache: SealedCache, settings: AdapterSettings
-) -> list[Step]:
+) -> list[AdapterStep]:
     """Installed adapters go first, and one with a built-in's name replaces it."""
     if "all" in settings.adapters_off:
         return []

@@ -12,9 +12,9 @@ from webstack.read.adapters.authored import links_of, without_targets
 from webstack.read.adapters.call import Call, Tools
 from webstack.read.adapters.errors import SHAPE_CHANGED, SHAPE_ERRORS, Fact, Failed, StandAside
 from webstack.read.adapters.settings import AdapterSettings
-from webstack.read.examiner import MAIN_CONTENT
+from webstack.read.options import MAIN_CONTENT, ReadOptions
 from webstack.read.outcome import Reading
-from webstack.read.step import Step, Visit
+from webstack.read.step import Provisional, Step, StepInput
 from webstack.read.target import Target
 from webstack_common.failures import Action, ErrorClass, Failure
 from webstack_common.wire import Acceptance, ConvertOptions, Document, Snapshot
@@ -53,17 +53,23 @@ class AdapterStep(Step):
             return None
         return adapter
 
-    async def read(self, visit: Visit) -> Reading | Failure | None:
-        if visit.options not in _HONOURED or not (adapter := self._adapter):
-            return None
+    def match(self, target: Target) -> Any:
         try:
-            matched = adapter.match(visit.target, self.tools.settings)
+            return self._adapter and self._adapter.match(target, self.tools.settings)
         except Exception:
             log.exception("adapter_crashed", tier=self.name)
             return None
-        if not matched:
+
+    async def read(self, given: StepInput) -> Reading | Failure | Provisional | None:
+        if not (
+            given.options.convert in _HONOURED and self._adapter and (matched := self.match(given.target))
+        ):
             return None
-        call = Call(self.entry.name, self.tools, visit, anyio.current_effective_deadline())
+        call = Call(self.entry.name, self.tools, given, anyio.current_effective_deadline())
+        result = await self._read(self._adapter, call, matched)
+        return Provisional(result) if call.is_provisional else result
+
+    async def _read(self, adapter: Adapter, call: Call, matched: Any) -> Reading | Failure | None:
         result = await self._run(adapter, call, matched)
         if call.probe_marks and result:
             if isinstance(result, Reading) or not result.rule.retryable:
@@ -101,7 +107,7 @@ class AdapterStep(Step):
         }
         if not is_file:
             update["links"] = document.links or links_of(document.markdown)
-            if not call.visit.options.link_targets:
+            if not call.given.options.convert.link_targets:
                 update |= {"markdown": bare, "anchors": {}}
         declared = "text/plain" if is_file else "application/json"
         source = call.source or Snapshot(url=call.target.url, content_type=declared)
@@ -114,7 +120,7 @@ class AdapterStep(Step):
         """An anchor is missing from a wall or an error page too, and that is no sign of rot."""
         if call.source is None:
             return False
-        verdict = await self.tools.examiner.examine(call.source, MAIN_CONTENT, self.name)
+        verdict = await self.tools.examiner.examine(call.source, ReadOptions(), self.name)
         return isinstance(verdict, Failure) and verdict.rule.error_class in (
             ErrorClass.BLOCKED,
             ErrorClass.NOT_FOUND,

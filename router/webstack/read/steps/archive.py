@@ -8,7 +8,7 @@ from webstack.models.extract import Tier
 from webstack.read.examiner import Examiner
 from webstack.read.fetcher import Fetcher, FetchOptions
 from webstack.read.outcome import Reading
-from webstack.read.step import Step, Visit
+from webstack.read.step import Step, StepInput
 from webstack.read.target import follow
 from webstack_common.failures import Action, Failure, Reason
 
@@ -22,13 +22,13 @@ class ArchiveStep(Step):
     archive_url: str
     name: str = Tier.ARCHIVE
 
-    async def read(self, visit: Visit) -> Reading | Failure | None:
-        target = visit.target
+    async def read(self, given: StepInput) -> Reading | Failure | None:
+        target = given.target
         if target.query or "#" in target.url:  # A query is never told to a third party.
             refusal = Failure(
                 Reason.INVALID_REQUEST, "A URL with a query or a route is never sent to the archive."
             )
-            return refusal if visit.is_first else None
+            return refusal if given.is_first else None
         if refused := await self.fetcher.refusal(target):
             return refused
         # The archive redirects to its nearest capture. `id_` asks for the bytes as they were.
@@ -46,7 +46,7 @@ class ArchiveStep(Step):
             return _NO_COPY
         # Links in the copy are relative to where the page lived.
         reading = await self.examiner.examine(
-            page.model_copy(update={"url": target.url}), visit.options, self.name
+            page.model_copy(update={"url": target.url}), given.options, self.name
         )
         if isinstance(reading, Failure) or reading.wall:
             return _NO_COPY

@@ -6,11 +6,12 @@ from email.utils import parsedate_tz
 
 from webstack.models.extract import Tier
 from webstack.net.hop import Sender
-from webstack.read.examiner import MAIN_CONTENT, Examiner
+from webstack.read.examiner import Examiner
 from webstack.read.fetcher import Fetcher, FetchOptions
+from webstack.read.options import MAIN_CONTENT
 from webstack.read.outcome import Reading
 from webstack.read.raw import raw_url
-from webstack.read.step import Step, Visit
+from webstack.read.step import Step, StepInput
 from webstack.read.target import follow
 from webstack_common.failures import BOT_WALLS, Failure
 from webstack_common.wire import Snapshot
@@ -24,26 +25,32 @@ class DownloadStep(Step):
     examiner: Examiner
     name: str = Tier.TRAFILATURA
 
-    async def read(self, visit: Visit) -> Reading | Failure:
-        previous = visit.previous
-        page = visit.page or await self.download(visit)
+    async def read(self, given: StepInput) -> Reading | Failure:
+        previous = given.previous
+        page = await self.download(given)
         if isinstance(page, Failure):
             return page
         if page.status == 304 and previous and previous.validators and page.url == previous.final_url:
             return previous.model_copy(update={"fetched_at": datetime.now(UTC)})
-        reading = await self.examiner.examine(page, visit.options, self.name)
+        reading = await self.examiner.examine(page, given.options, self.name)
         if isinstance(reading, Failure):
             return reading
         return reading.model_copy(update={"validators": _validators(page)})
 
-    async def download(self, visit: Visit) -> Snapshot | Failure:
-        file_url = raw_url(visit.target.url)
-        target = follow(visit.target, file_url) if file_url else visit.target
+    async def download(self, given: StepInput) -> Snapshot | Failure:
+        """Once for all steps."""
+        given.session.page = given.session.page or await self._download(given)
+        return given.session.page
+
+    async def _download(self, given: StepInput) -> Snapshot | Failure:
+        file_url = raw_url(given.target.url)
+        target = follow(given.target, file_url) if file_url else given.target
         if isinstance(target, Failure):
             return target
+        needs_html = given.options.convert != MAIN_CONTENT or given.options.for_links
         ask = FetchOptions(
-            headers=_MARKDOWN_FIRST if visit.options == MAIN_CONTENT else {},  # A selector needs HTML.
-            url_headers={visit.previous.final_url: visit.previous.validators} if visit.previous else {},
+            headers={} if needs_html else _MARKDOWN_FIRST,
+            url_headers={given.previous.final_url: given.previous.validators} if given.previous else {},
         )
         return await self.fetcher.fetch(target, ask)
 
@@ -55,13 +62,13 @@ class ImpersonateStep(Step):
     sender: Sender
     name: str = Tier.IMPERSONATE
 
-    async def read(self, visit: Visit) -> Reading | Failure | None:
+    async def read(self, given: StepInput) -> Reading | Failure | None:
         # It comes first only when asked for, or when the route remembers a wall that it got past.
-        if not (visit.is_first or (visit.evidence and visit.evidence.reason in BOT_WALLS)):
+        if not (given.is_first or (given.evidence and given.evidence.reason in BOT_WALLS)):
             return None
-        page = await self.fetcher.fetch(visit.target, via=self.sender)
+        page = await self.fetcher.fetch(given.target, via=self.sender)
         return (
-            page if isinstance(page, Failure) else await self.examiner.examine(page, visit.options, self.name)
+            page if isinstance(page, Failure) else await self.examiner.examine(page, given.options, self.name)
         )
 
 

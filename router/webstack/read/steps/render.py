@@ -8,7 +8,7 @@ from webstack.models.extract import Tier
 from webstack.read.examiner import Examiner
 from webstack.read.fetcher import Fetcher
 from webstack.read.outcome import Reading
-from webstack.read.step import Step, Visit
+from webstack.read.step import Provisional, Step, StepInput
 from webstack.read.target import follow
 from webstack.state.trace import phase
 from webstack_common.failures import Action, Failure, Reason
@@ -26,44 +26,46 @@ class RenderStep(Step):
     render_seconds: float
     name: str = Tier.CRAWL4AI
 
-    async def read(self, visit: Visit) -> Reading | Failure:
-        if refusal := await self.fetcher.refusal(visit.target):
+    async def read(self, given: StepInput) -> Reading | Failure | Provisional:
+        if refusal := await self.fetcher.refusal(given.target):
             return refusal
-        result, profile_used = await self._read(visit, reset_profile=False)
+        started, most_seconds = anyio.current_time(), self._seconds()
+        result, profile_used = await self._read(given, reset_profile=False)
         if profile_used and isinstance(result, Failure) and result.reason is Reason.LOGIN_REQUIRED:
-            result, _ = await self._read(visit, reset_profile=True)
-        return result
+            result, _ = await self._read(given, reset_profile=True)
+        was_rushed = (
+            self._seconds() < self.render_seconds and anyio.current_time() - started > 0.8 * most_seconds
+        )
+        return Provisional(result) if was_rushed else result
 
     def action(self, failure: Failure) -> Action:
         # A browser does not hand over downloads, which a cheaper tier may yet read.
         return Action.SKIP if failure.reason is Reason.UNSUPPORTED_CONTENT_TYPE else failure.rule.action
 
-    async def _read(self, visit: Visit, *, reset_profile: bool) -> tuple[Reading | Failure, bool]:
-        page = await self.fetcher.politeness.take_turn(
-            visit.target.site, lambda: self._render(visit, reset_profile=reset_profile)
+    async def _read(self, given: StepInput, *, reset_profile: bool) -> tuple[Reading | Failure, bool]:
+        page = await self.fetcher.pacer.send(
+            given.target.site, lambda: self._render(given, reset_profile=reset_profile)
         )
         if isinstance(page, Failure):
             return page, False
         # The proxy guards addresses and blackouts, but cannot see which path a navigation ended on.
-        final = follow(visit.target, page.url)
+        final = follow(given.target, page.url)
         if refusal := final if isinstance(final, Failure) else await self.fetcher.refusal(final):
             return refusal, False
-        return await self.examiner.examine(page, visit.options, self.name), page.profile_used
+        return await self.examiner.examine(page, given.options, self.name), page.profile_used
 
-    async def _render(self, visit: Visit, *, reset_profile: bool) -> Snapshot | Failure:
-        started = anyio.current_time()
-        left = anyio.current_effective_deadline() - started
-        seconds = min(self.render_seconds, max(left - _CONVERT_SECONDS, left / 2, 0.01))
+    async def _render(self, given: StepInput, *, reset_profile: bool) -> Snapshot | Failure:
+        seconds = self._seconds()
         request = RenderRequest(
-            url=visit.target.url,
+            url=given.target.url,
             timeout_seconds=seconds,
             mobile=self.name == Tier.MOBILE,
             reset_profile=reset_profile,
         )
         with anyio.move_on_after(seconds + _HUNG_SECONDS), phase("render"):
-            page = await self.renderer.render(request)
-            visit.was_rushed |= (
-                seconds < self.render_seconds and anyio.current_time() - started > 0.8 * seconds
-            )
-            return page
+            return await self.renderer.render(request)
         return Failure(Reason.BROWSER_UNAVAILABLE)
+
+    def _seconds(self) -> float:
+        left = anyio.current_effective_deadline() - anyio.current_time()
+        return min(self.render_seconds, max(left - _CONVERT_SECONDS, left / 2, 0.01))

@@ -54,11 +54,11 @@ async def _add_answers(call: Call, number: str, answers: list[Post]) -> None:
 async def _ask(call: Call, method: str, number: str, query: str = "") -> Any:
     keys = {"key": call.settings.stackexchange_key}
     api = Service("https://api.stackexchange.com/2.3", is_documented=True, key_params=keys)
-    memory, site = call.tools.memory, call.target.host.removeprefix("www.")
-    await memory.wait_for(api.base_url + method)
+    site = call.target.host.removeprefix("www.")
+    await call.wait_for(api.base_url + method)
     reply = await call.json(api, f"{method.format(number)}?site={site}&filter=withbody{query}")
     if reply.get("backoff"):  # It binds this method alone.
-        await memory.pause(api.base_url + method, reply["backoff"])
+        await call.tools.fetcher.pacer.pause(api.base_url + method, reply["backoff"])
     return reply
 
 

@@ -29,8 +29,8 @@ _NO_RECORD = Failure(Reason.NOT_FOUND, "The catalogue has no such paper.")
 
 
 async def arxiv(call: Call, name: str) -> Record:
-    await call.tools.memory.take_turn("arxiv", _ARXIV_GAP_SECONDS)
-    feed = ElementTree.fromstring((await call.get(_ARXIV, f"/query?id_list={name}")).body)
+    async with call.spaced("arxiv", _ARXIV_GAP_SECONDS):
+        feed = ElementTree.fromstring((await call.get(_ARXIV, f"/query?id_list={name}")).body)
     entry = anchor(feed.find("entry", _ATOM), ElementTree.Element)
 
     def text(path: str) -> str:
