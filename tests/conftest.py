@@ -1,3 +1,5 @@
+import time
+
 import pytest
 from hypothesis import settings
 
@@ -32,3 +34,14 @@ def internet():
 
     with Internet() as internet:
         yield internet
+
+
+@pytest.fixture
+def later(monkeypatch):
+    """Moves the wall clock on by so many seconds."""
+
+    def move(seconds):
+        clock = time.time
+        monkeypatch.setattr(time, "time", lambda: clock() + seconds)
+
+    return move

@@ -18,7 +18,6 @@ from tests.support.site import Site
 from tests.support.stack import open_test_stack
 from tests.support.stack import read as read_here
 from webstack.read.options import ReadOptions
-from webstack.read.page_cache import page_key
 from webstack.read.target import parse_target
 
 _HITS = 3000
@@ -62,17 +61,14 @@ def rows() -> list[Row]:
 async def _fill(site: Site, data_dir: Path, urls: list[str]) -> None:
     """Stores one short page under every URL, through a second stack on the server's folder."""
 
-    def key(url: str) -> str:
-        return page_key(parse_target(url), ReadOptions())
-
     async def store(share: list[str]) -> None:
         for url in share:
-            await pages.put(key(url), site.host, cached.outcome, ReadOptions())
+            await pages.put(parse_target(url), ReadOptions(), cached.outcome)
 
     async with open_test_stack(site, data_dir=data_dir) as stack:
         pages, model = stack.extractor.reader.pages, site.serve("/model", article())
         await read_here(stack, model)
-        cached = await pages.get(key(model))
+        (cached,) = await pages.get(parse_target(model), ReadOptions())
         async with anyio.create_task_group() as tasks:
             for start in range(_FILLERS):
                 tasks.start_soon(store, urls[start::_FILLERS])

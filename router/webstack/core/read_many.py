@@ -1,24 +1,48 @@
 """Many URLs side by side, each handed over as it finishes."""
 
+import math
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import nullcontext
-from typing import TypeVar
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
 
 import anyio
 
 from webstack.read.target import Target, parse_target
-from webstack_common.failures import Failure
-
-T = TypeVar("T")
+from webstack_common.failures import Failure, Reason
 
 _AT_ONCE = 20
+_MAX_RETRIES = 3
+_LEAST_WAIT_SECONDS = 0.1
+_TIME_TO_READ_SECONDS = 1.0
+
+
+class Result(Protocol):
+    @property
+    def failure(self) -> Failure | None: ...
+
+
+R = TypeVar("R", bound=Result)
+
+
+@dataclass(frozen=True, slots=True)
+class Patience:
+    """With a site that says it is busy."""
+
+    seconds: float
+    """The longest that it is waited for, without a page from it."""
+    deadline: float = math.inf
+    unstated_seconds: float = math.inf
+    """The first wait, if the site names none."""
+    on_wait: Callable[[str, float], None] = lambda site, seconds: None
 
 
 async def read_many(
     urls: Sequence[str],
-    read: Callable[[int, Target | Failure], Awaitable[T]],
-    deliver: Callable[[int, T], Awaitable[None]],
+    read: Callable[[int, Target | Failure], Awaitable[R]],
+    deliver: Callable[[int, R], Awaitable[None]],
+    patience: Patience,
     *,
     per_site: int | None = None,
 ) -> None:
@@ -27,17 +51,44 @@ async def read_many(
     `per_site` is for reads that each have a time of their own: they wait for their site here, and so
     do not spend it in line.
     """
-    sites = defaultdict[str, anyio.Semaphore](lambda: anyio.Semaphore(per_site or 1))
+    if len(urls) == 1:  # Its caller can choose whether to wait. A task group would add a tenth to a hit.
+        await deliver(0, await read(0, parse_target(urls[0])))
+        return
+    sites = defaultdict[str, anyio.Semaphore](lambda: anyio.Semaphore(per_site or len(urls)))
     in_all = anyio.Semaphore(_AT_ONCE) if per_site else nullcontext()
+    busy_since: dict[str, float] = {}
+
+    def wait_seconds(site: str, failure: Failure | None, retries: int) -> float | None:
+        if not (failure and _is_busy(failure)):
+            busy_since.pop(site, None)
+            return None
+        now, stated = anyio.current_time(), failure.retry_after_seconds
+        seconds = patience.unstated_seconds * 2**retries if stated is None else stated
+        until = min(
+            busy_since.setdefault(site, now) + patience.seconds, patience.deadline - _TIME_TO_READ_SECONDS
+        )
+        return (
+            max(seconds, _LEAST_WAIT_SECONDS) if now + seconds <= until and retries < _MAX_RETRIES else None
+        )
 
     async def read_one(index: int) -> None:
-        target = parse_target(urls[index])
-        async with sites[target.site] if per_site and isinstance(target, Target) else nullcontext(), in_all:
-            await deliver(index, await read(index, target))
+        target, retries = parse_target(urls[index]), 0
+        site = target.site if isinstance(target, Target) else ""
+        async with sites[site]:
+            while True:
+                async with in_all:
+                    result = await read(index, target)
+                    if (seconds := wait_seconds(site, result.failure, retries)) is None:
+                        return await deliver(index, result)
+                patience.on_wait(site, seconds)
+                await anyio.sleep(seconds)
+                retries += 1
 
-    if len(urls) == 1:  # A task group would add a tenth to a cache hit.
-        await read_one(0)
-        return
     async with anyio.create_task_group() as reads:
         for index in range(len(urls)):
             reads.start_soon(read_one, index)
+
+
+def _is_busy(failure: Failure) -> bool:
+    is_down_for_now = failure.reason is Reason.SERVER_ERROR and failure.retry_after_seconds is not None
+    return is_down_for_now or failure.reason in (Reason.RATE_LIMITED, Reason.OVERLOADED)

@@ -80,6 +80,8 @@ class PagesRequest(ExtractRequest):
 
     max_age_seconds: float | None = None
     """Of a cached copy."""
+    store: bool = True
+    """False keeps the pages out of the cache."""
 
 
 class ExtractResponse(Reply):

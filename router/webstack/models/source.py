@@ -5,6 +5,7 @@ from typing import Any
 
 from webstack.models.base import Error, Reply
 from webstack_common.evidence import Quality
+from webstack_common.failures import Failure
 from webstack_common.wire import Acceptance, Link
 
 
@@ -70,3 +71,7 @@ class Source(Reply):
     score: float | None = None
     score_breakdown: dict[str, float] | None = None
     warnings: list[str] = []
+
+    @property
+    def failure(self) -> Failure | None:
+        return self.error.as_failure() if self.error else None

@@ -1,14 +1,16 @@
-"""Links that lead to the same page: wrappers, trackers, AMP and YouTube forms."""
+"""Links that lead to the same page: wrappers, trackers, AMP caches and YouTube forms."""
 
 import re
 from urllib.parse import parse_qs, unquote_plus
 
 from ada_url import URL
 
-# Only names that never select content. `ref`, `source` and `id` do on some sites.
+# Only exact names that never select content. `ref`, `source`, `id` and `utm_zone` do on some sites.
 _TRACKER = re.compile(
-    r"utm_\w+|mtm_\w+|pk_(campaign|kwd|source|medium)|hsa_\w+|_hs(enc|mi)|__hs(sc|tc|fp)|mc_[ce]id|_g[al]"
-    r"|(fb|g|d|y|ms|tw|tt)cl(k?)id|[gw]braid|gclsrc|gad_source|srsltid|igshid|igsh|li_fat_id|mkt_tok"
+    r"utm_(source|medium|campaign|term|content|id|source_platform|creative_format|marketing_tactic|name|reader)"
+    r"|mtm_(source|medium|campaign|keyword|kwd|content|cid|group|placement)|pk_(campaign|kwd|source|medium)"
+    r"|hsa_(acc|cam|grp|ad|src|tgt|kw|mt|net|ver)|_hs(enc|mi)|__hs(sc|tc|fp)|mc_[ce]id|_g[al]"
+    r"|(fb|g|d|y|tw|tt)clid|msclkid|[gw]braid|gclsrc|gad_source|srsltid|igshid|igsh|li_fat_id|mkt_tok"
     r"|vero_(id|conv)|oly_(anon|enc)_id|_openstat|s_kwcid|ref_src|wt\.mc_id",
     re.I,
 )
@@ -31,10 +33,6 @@ _WRAPPERS = [
 _AMP_CACHE = re.compile(
     rf"(?:{_GOOGLE}/amp|[\w.-]*cdn\.ampproject\.org/[cv])/(?P<tls>s/)?(?P<rest>[^/]+\..+)"
 )
-_AMP_PARAMETER = re.compile(r"amp(=(1|true)?)?|output(type)?=amp|amp_(js_v|gsa)=.*|usqp=.*", re.I)
-_AMP_PATH = re.compile(r"^/amp(?=/)|/amp/?$|\.amp(?=\.html?$|$)")
-# `/guitars/amp` is a page of its own, so a path loses its `amp` only when it reads like an article's.
-_ARTICLE_PATH = re.compile(r"\w-\w+-\w|\d{4}|\.html?\b|/(news|articles?|story|stories|blog|posts?)/")
 _YOUTUBE = re.compile(r"((www|m|music)\.)?youtube(-nocookie)?\.com")
 _VIDEO_ID = re.compile(r"[\w-]{11}", re.ASCII)
 
@@ -75,14 +73,10 @@ def without_trackers(query: str) -> str:
 
 def cache_key(url: URL) -> str:
     # A stable sort by name alone: the order of a repeated parameter's values can matter.
-    pairs = [pair for pair in url.search[1:].split("&") if pair and not _AMP_PARAMETER.fullmatch(pair)]
-    query = "&".join(sorted(pairs, key=_name))
-    host, path = url.host, url.pathname
-    if _ARTICLE_PATH.search(path):
-        path = _AMP_PATH.sub(lambda amp: "/" if amp[0] == "/amp/" else "", path)
-        host = host.removeprefix("amp.") if host.count(".") > 1 else host
+    query = "&".join(sorted(filter(None, url.search[1:].split("&")), key=_name))
+    path = url.pathname
     rest = re.sub(r"%[0-9a-fA-F]{2}", _plain_escape, f"{path}?{query}" if query else path)
-    return f"{url.protocol}//{host}{rest}{url.hash}"
+    return f"{url.protocol}//{url.host}{rest}{url.hash}"
 
 
 def _name(pair: str) -> str:

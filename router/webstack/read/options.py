@@ -17,6 +17,7 @@ class ReadOptions:
     """Of a cached copy. 0 asks the origin, whatever the cache holds."""
     stale_ok: bool = False
     """Any cached copy will do: a cursor points into it."""
+    store: bool = True
     for_links: bool = False
     """The page's links are what counts, so it is read as HTML, with its menus."""
 

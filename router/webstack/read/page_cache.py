@@ -1,5 +1,6 @@
 """Outcomes in the sealed cache: which are kept, and for how long."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -8,17 +9,21 @@ from pydantic import ValidationError
 
 from webstack.models.extract import Tier
 from webstack.read.options import MAIN_CONTENT, ReadOptions
-from webstack.read.outcome import Outcome
+from webstack.read.outcome import Outcome, Reading
 from webstack.read.target import Target
 from webstack.state.cache import SealedCache
 from webstack.state.trace import phase
+from webstack_common.failures import ErrorClass
 from webstack_common.wire import Acceptance
 
 # Raise the number when `Outcome` changes its meaning: an older release must miss a newer row, not misread it.
 _KIND = "page.1"
-_ARCHIVED = " archived"  # An archived copy is kept apart, so that it never replaces the live page's.
+# An archived copy, or a wall in front of a page that we have, must not replace the live copy.
+_ASIDE = " archived"
 _THIN_SECONDS = 300
 _KEEP_SECONDS = 7 * 86_400  # A stale page still serves its cursors, and the origin may confirm it.
+_CURSOR_SECONDS = 3600
+_AMP = re.compile(r"(?<![a-z])amp(?![a-z])", re.I)
 _RECENT_PAGES, _RECENT_BYTES = 16, 128 * 1024
 
 
@@ -34,17 +39,28 @@ class Lifetime(NamedTuple):
     """After that, for cursors and revalidation."""
 
 
-def cache_lifetime(outcome: Outcome, options: ReadOptions, most_seconds: float) -> Lifetime | None:
+def cache_lifetime(
+    outcome: Outcome, options: ReadOptions, most_seconds: float, *, has_cursor: bool = False
+) -> Lifetime | None:
     """None: it is not stored."""
     reading, failure = outcome.reading, outcome.failure
-    if options.for_links and not (reading and reading.acceptance is Acceptance.ACCEPTED):
-        return None  # No adapter was tried, and a page may have been let through for its links alone.
-    if failure:
-        most_seconds = min(most_seconds, failure.rule.cache_seconds)
+    if not options.store or (
+        options.for_links and not (reading and reading.acceptance is Acceptance.ACCEPTED)
+    ):
+        return None  # A page may have been let through for its links alone.
+    if failure:  # The site's pause covers a wait that it names, and ends when that does.
+        is_pause = failure.retry_after_seconds is not None
+        most_seconds = 0 if is_pause else min(most_seconds, failure.rule.cache_seconds)
     if not reading:
         return Lifetime(most_seconds, 0) if most_seconds else None
-    is_thin = reading.acceptance is Acceptance.THIN
-    return Lifetime(min(most_seconds, _THIN_SECONDS) if is_thin else most_seconds, _KEEP_SECONDS)
+    if reading.no_store:
+        return Lifetime(0, _CURSOR_SECONDS) if has_cursor else None
+    if reading.acceptance is Acceptance.THIN:
+        most_seconds = min(most_seconds, _THIN_SECONDS)
+    # Most HTML says `no-cache` and hardly changes. JSON and text are often the state of something.
+    if reading.document.kind == "text" and reading.max_age_seconds is not None:
+        most_seconds = min(most_seconds, reading.max_age_seconds)
+    return Lifetime(most_seconds, _KEEP_SECONDS)
 
 
 def page_key(target: Target, options: ReadOptions) -> str:
@@ -69,12 +85,41 @@ class PageCache:
     fresh_seconds: float
     has_archive: bool
 
-    async def get(self, key: str) -> Cached | None:
-        cached = await self._get(key)
-        if (cached and cached.is_fresh) or not self.has_archive:
-            return cached
-        archived = await self._get(key + _ARCHIVED)
-        return archived if archived and (archived.is_fresh or not cached) else cached
+    async def get(self, target: Target, options: ReadOptions) -> list[Cached]:
+        """The live copy first, and then what stands in for it."""
+        key = page_key(target, options)
+        live = await self._get(key)
+        if live and _is_anothers(live.outcome.reading, target):
+            live = None
+        aside = None
+        if not live.is_fresh if live else self.has_archive:
+            aside = await self._get(key + _ASIDE)
+        if aside and aside.outcome.reading and aside.outcome.reading.tier == Tier.ARCHIVE:
+            aside = aside if self.has_archive else None
+        elif aside and not (live and live.stored_at < aside.stored_at):
+            aside = None
+        return [cached for cached in (live, aside) if cached]
+
+    async def put(
+        self,
+        target: Target,
+        options: ReadOptions,
+        outcome: Outcome,
+        *,
+        over: Cached | None = None,
+        has_cursor: bool = False,
+    ) -> None:
+        """`over` is the copy that the cache held."""
+        key, tier = page_key(target, options), outcome.reading.tier if outcome.reading else ""
+        lifetime = cache_lifetime(outcome, options, self.fresh_seconds, has_cursor=has_cursor)
+        is_aside = tier == Tier.ARCHIVE or (over is not None and _is_worse(outcome, over.outcome))
+        with phase("cache"):
+            if lifetime:
+                payload = outcome.model_copy(update={"from_cache": True}).model_dump_json().encode()
+                row = key + _ASIDE if is_aside else key
+                await self.cache.put(_KIND, row, payload, site=target.site, tier=tier, **lifetime._asdict())
+            elif over and over.is_fresh and not is_aside:  # The origin has said something newer.
+                await self.cache.delete(_KIND, key)
 
     async def _get(self, key: str) -> Cached | None:
         with phase("cache"):
@@ -84,11 +129,17 @@ class PageCache:
             except ValidationError:
                 return None
 
-    async def put(self, key: str, site: str, outcome: Outcome, options: ReadOptions) -> None:
-        if not (lifetime := cache_lifetime(outcome, options, self.fresh_seconds)):
-            return
-        tier = outcome.reading.tier if outcome.reading else ""
-        payload = outcome.model_copy(update={"from_cache": True}).model_dump_json().encode()
-        row = key + _ARCHIVED if tier == Tier.ARCHIVE else key
-        with phase("cache"):
-            await self.cache.put(_KIND, row, payload, site=site, tier=tier, **lifetime._asdict())
+
+def _is_worse(outcome: Outcome, held: Outcome) -> bool:
+    """Only the news that a page is gone replaces a good copy with a failure."""
+    failure = outcome.failure
+    return bool(
+        held.reading and not held.failure and failure and failure.rule.error_class is not ErrorClass.NOT_FOUND
+    )
+
+
+def _is_anothers(reading: Reading | None, target: Target) -> bool:
+    """Rows of reader version 0 are keyed without their `amp`, so `a.amp.html` may lie under `a.html`."""
+    if not reading or reading.reader_version:
+        return False
+    return len(_AMP.findall(reading.final_url)) > len(_AMP.findall(target.url))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from webstack.models.extract import Tier
 from webstack.read.adapters.step import AdapterStep
@@ -22,9 +22,10 @@ class Planner:
     """Cheapest first."""
     pins: Mapping[str, Tier]
 
-    def chosen_tier(self, target: Target, asked: Tier | None) -> Tier | None:
-        """The caller's choice, or else the operator's."""
-        return asked or next((self.pins[site] for site in parents(target.host) if site in self.pins), None)
+    def pinned(self, target: Target, options: ReadOptions) -> ReadOptions:
+        """The caller's choice of tier, or else the operator's."""
+        pin = next((self.pins[site] for site in parents(target.host) if site in self.pins), None)
+        return replace(options, tier=pin) if pin and not options.tier else options
 
     def has(self, tier: Tier) -> bool:
         return any(step.name == tier for step in self.tiers)

@@ -4,8 +4,10 @@ import re
 
 from w3lib.encoding import html_to_unicode
 
+from webstack.read.adapters.authored import authored, links_of
+from webstack.read.outcome import Reading
 from webstack_common.formats import MAX_BYTES, MIB, Format, media_type
-from webstack_common.wire import Document, Snapshot
+from webstack_common.wire import Document, Link, Snapshot
 from webstack_common.words import count_words
 
 _GITHUB_BLOB = re.compile(r"https://(?:www\.)?github\.com/([^/?#]+/[^/?#]+)/(?:blob|raw)/([^?#]+)")
@@ -23,6 +25,14 @@ def raw_url(url: str) -> str | None:
 
 def is_markdown_name(name: str) -> bool:
     return name.partition("?")[0].lower().endswith((".md", ".markdown", ".mdx", "llms.txt", "llms-full.txt"))
+
+
+def links_in(reading: Reading) -> list[Link]:
+    """A Markdown file's are found on demand, since few callers want them."""
+    document = reading.document
+    if document.kind != "text" or document.is_source:
+        return document.links
+    return links_of(authored(document.markdown, reading.final_url))
 
 
 def read_text(snapshot: Snapshot) -> Document:

@@ -50,57 +50,64 @@ class Reader:
         _trace(target, outcome, (time.perf_counter() - started) * 1000)
         return outcome
 
+    async def keep_for_cursor(self, target: Target, options: ReadOptions, outcome: Outcome) -> None:
+        """A page that must not be served again is stored only once a caller needs the rest of it."""
+        if outcome.reading and outcome.reading.no_store and not outcome.from_cache:
+            await self.pages.put(target, self.planner.pinned(target, options), outcome, has_cursor=True)
+
     async def _read(self, target: Target, budget: Budget, options: ReadOptions) -> Outcome:
         if target.host in self.blackouts:
             return Outcome(failure=Failure(Reason.DOMAIN_BLACKOUT))
-        tier = self.planner.chosen_tier(target, options.tier)
-        if tier and not self.planner.has(tier):
-            return Outcome(
-                failure=Failure(Reason.BROWSER_UNAVAILABLE, f"The {tier} tier is off on this server.")
-            )
-        options = options if tier == options.tier else replace(options, tier=tier)
+        options = self.planner.pinned(target, options)
+        if options.tier and not self.planner.has(options.tier):
+            detail = f"The {options.tier} tier is off on this server."
+            return Outcome(failure=Failure(Reason.BROWSER_UNAVAILABLE, detail))
         # A caller who wants it fresh can still share a read that ends after it asked.
-        not_before = time.time() - options.max_age_seconds
-        key, ladder = page_key(target, options), Ladder()
+        not_before, ladder = time.time() - options.max_age_seconds, Ladder()
         with anyio.CancelScope(deadline=budget.deadline):
-            cached = await self.pages.get(key)
-            if cached and _serves(cached, budget, options, not_before):
-                return cached.outcome
+            if outcome := _serving(await self.pages.get(target, options), budget, options, not_before):
+                return outcome
             # Those who wait here look in the cache again. So they share only what was fit to be
             # cached, and never a failure of another caller's smaller budget.
-            async with self.limiter.lease(self.pages.cache.fingerprint(key)):
-                cached = await self.pages.get(key)
-                if cached and _serves(cached, budget, options, not_before):
-                    return cached.outcome
-                previous = cached.outcome.reading if cached and _suits(cached, options) else None
-                await self._climb(ladder, StepInput(target, options, ReadSession(), previous), budget, key)
+            async with self.limiter.lease(self.pages.cache.fingerprint(page_key(target, options))):
+                copies = await self.pages.get(target, options)
+                if outcome := _serving(copies, budget, options, not_before):
+                    return outcome
+                held = copies[0] if copies else None
+                previous = held.outcome.reading if held and _suits(held, options) else None
+                await self._climb(ladder, StepInput(target, options, ReadSession(), previous), budget)
+                await self._store(ladder, target, options, budget, held)
         return ladder.outcome()
 
-    async def _climb(self, ladder: Ladder, given: StepInput, budget: Budget, key: str) -> None:
+    async def _climb(self, ladder: Ladder, given: StepInput, budget: Budget) -> None:
         target, options = given.target, given.options
-        segment = target.path.split("/")[1]
-        failing = frozenset() if options.tier else await self.routes.skipped(target.site, segment)
+        failing = frozenset() if options.tier else await self.routes.skipped(target.site, _segment(target))
         steps = self.planner.plan(target, options, is_deep=budget.is_deep, failing=failing)
         await ladder.climb(steps, given, budget.attempts)
-        outcome = ladder.outcome()
-        # A read for links passes over an adapter, so it must not stand in for the adapter's reading.
-        if not ladder.is_settled or (options.for_links and self.planner.has_adapter(target)):
-            return
-        # A passing fault must not replace a good copy.
-        if not (given.previous and outcome.failure and outcome.failure.rule.retryable):
-            stored = outcome.model_copy(update={"is_final": True}) if budget.is_deep else outcome
-            await self.pages.put(key, target.site, stored, options)
-        reading = outcome.reading
-        if reading and reading.acceptance is Acceptance.ACCEPTED and not options.tier and not ladder.outage:
-            await self._learn(target, segment, outcome, reading.tier)
 
-    async def _learn(self, target: Target, segment: str, outcome: Outcome, worked: str) -> None:
+    async def _store(
+        self, ladder: Ladder, target: Target, options: ReadOptions, budget: Budget, held: Cached | None
+    ) -> None:
+        # A read for links passes over an adapter, so it must not stand in for the adapter's reading.
+        if options.for_links and self.planner.has_adapter(target):
+            return
+        outcome = ladder.outcome()
+        if not ladder.is_settled:  # It is not kept, but it may still show that our copy is out of date.
+            options = replace(options, store=False)
+        stored = outcome.model_copy(update={"is_final": True}) if budget.is_deep else outcome
+        await self.pages.put(target, options, stored, over=held)
+        reading = outcome.reading
+        is_whole = reading and reading.acceptance is Acceptance.ACCEPTED
+        if reading and is_whole and options.store and not options.tier and not ladder.outage:
+            await self._learn(target, outcome, reading.tier)
+
+    async def _learn(self, target: Target, outcome: Outcome, worked: str) -> None:
         cheaper = self.planner.cheaper_than(worked)
         if cheaper is not None:
             # Only a tier that was really tried can be found failing, or a route would renew itself for ever.
             was_tried = any(attempt.tier in cheaper for attempt in outcome.attempts)
             await self.routes.record(
-                target.site, segment, cheaper if was_tried else [], worked, page=target.key
+                target.site, _segment(target), cheaper if was_tried else [], worked, page=target.key
             )
 
     def _apply_site_lists(self, target: Target, outcome: Outcome) -> Outcome:
@@ -118,10 +125,17 @@ class Reader:
         return outcome.model_copy(update={"reading": reading.model_copy(update={"document": document})})
 
 
-def _serves(cached: Cached, budget: Budget, options: ReadOptions, not_before: float) -> bool:
-    is_usable = cached.is_fresh or (options.stale_ok and cached.outcome.reading is not None)
-    is_final = cached.outcome.is_final or not budget.is_deep
-    return is_usable and is_final and cached.stored_at >= not_before and _suits(cached, options)
+def _segment(target: Target) -> str:
+    return target.path.split("/")[1]
+
+
+def _serving(copies: list[Cached], budget: Budget, options: ReadOptions, not_before: float) -> Outcome | None:
+    for cached in copies:
+        is_usable = cached.is_fresh or (options.stale_ok and cached.outcome.reading is not None)
+        is_final = cached.outcome.is_final or not budget.is_deep
+        if is_usable and is_final and cached.stored_at >= not_before and _suits(cached, options):
+            return cached.outcome
+    return None
 
 
 def _suits(cached: Cached, options: ReadOptions) -> bool:

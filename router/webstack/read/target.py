@@ -1,10 +1,12 @@
 """A URL as people paste it, turned into the one that is requested."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from ipaddress import ip_address
 
-from ada_url import URL, HostType
+from ada_url import URL
 from publicsuffixlist import PublicSuffixList
 
 from webstack.read import equivalents
@@ -96,7 +98,7 @@ def _target(url: URL, *, keep_trackers: bool = False) -> Target:
     return Target(
         host=host,
         port=int(url.port or (443 if url.protocol == "https:" else 80)),
-        site=_site(host) if url.host_type == HostType.DEFAULT else host,
+        site=_site(host),
         origin=url.origin,
         url=url.href,
         key=equivalents.cache_key(url),
@@ -113,4 +115,7 @@ def _suffixes() -> PublicSuffixList:
 
 @lru_cache(maxsize=4096)
 def _site(host: str) -> str:
+    with suppress(ValueError):  # ada's `host_type` forgets an address after a relative link.
+        ip_address(host.strip("[]"))
+        return host
     return str(_suffixes().privatesuffix(host) or host)

@@ -1,13 +1,15 @@
 """The store of one machine."""
 
+import glob
+import os
 import sqlite3
 import time
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from webstack.state.chores import every
-from webstack.state.database import Database, open_database
+from webstack.state.database import Database, Work, open_database
 from webstack.state.sqlite_file import Migrations
 from webstack.state.store import SWEEP_SECONDS, Label, Namespace, Row, Store, Tally
 from webstack_common.wire import Component
@@ -35,8 +37,9 @@ _GET = f"SELECT {_LABEL}, CASE WHEN size <= :most THEN sealed END FROM rows WHER
 
 
 class SqliteStore:
-    def __init__(self, database: Database, max_bytes: int) -> None:
+    def __init__(self, database: Database, path: Path, max_bytes: int) -> None:
         self._database = database
+        self._marks = f"{path}-outdated-"
         self.max_bytes = max_bytes
 
     async def get(self, row_id: bytes) -> Row | None:
@@ -45,25 +48,35 @@ class SqliteStore:
         if found is None or (found and found[0][-1] is None):
             values["most"] = float("inf")
             found = await self._database.read(lambda db: db.execute(_GET, values).fetchall())
-        return Row(row_id, Label(*found[0][:-1]), found[0][-1]) if found else None
+        row = Row(row_id, Label(*found[0][:-1]), found[0][-1]) if found else None
+        return None if row and os.access(self._marks + row_id.hex(), os.F_OK) else row
 
     async def put(self, row: Row) -> None:
         if row.label.size > self.max_bytes:
             await self.delete(row.id)  # The version before it is out of date.
             return
 
-        def insert(db: sqlite3.Connection) -> None:
+        def insert(db: sqlite3.Connection) -> int:
             db.execute("DELETE FROM rows WHERE id = ?", (row.id,))
             _make_room(db, self.max_bytes - row.label.size)
-            db.execute(
+            return db.execute(
                 f"INSERT INTO rows (id, {_LABEL}, sealed) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 (row.id, *row.label, row.sealed),
-            )
+            ).rowcount
 
-        await self._database.write(insert)
+        await self._change(row.id, insert)
 
     async def delete(self, row_id: bytes) -> None:
-        await self._database.write(lambda db: db.execute("DELETE FROM rows WHERE id = ?", (row_id,)).rowcount)
+        await self._change(row_id, lambda db: db.execute("DELETE FROM rows WHERE id = ?", (row_id,)).rowcount)
+
+    async def _change(self, row_id: bytes, work: Work[int]) -> None:
+        """A row that cannot be replaced is marked by an empty file, for which a full disk has room."""
+        mark = self._marks + row_id.hex()
+        with suppress(OSError):
+            if await self._database.write(work) is not None:
+                os.unlink(mark)  # noqa: PTH108
+            elif await self.get(row_id):
+                os.close(os.open(mark, os.O_CREAT | os.O_WRONLY, 0o600))
 
     async def labels(self, shelf: Namespace, site: str | None, limit: int) -> Sequence[tuple[bytes, Label]]:
         query = f"SELECT id, {_LABEL} FROM rows WHERE {_CHOSEN} AND {_LIVE} ORDER BY rowid DESC LIMIT :limit"
@@ -87,6 +100,9 @@ class SqliteStore:
         return removed
 
     async def sweep(self) -> None:
+        for mark in glob.glob(f"{glob.escape(self._marks)}*"):  # noqa: PTH207
+            with suppress(ValueError):
+                await self.delete(bytes.fromhex(mark.removeprefix(self._marks)))
         if await self._database.delete("rows", "keep_until <= :now", {"now": time.time()}):
             await self._database.shrink()
 
@@ -112,6 +128,6 @@ def _used_bytes(db: sqlite3.Connection) -> int:
 @asynccontextmanager
 async def open_sqlite_store(path: Path, max_bytes: int) -> AsyncIterator[Store]:
     async with open_database(path, MIGRATIONS) as database:
-        store = SqliteStore(database, max_bytes)
+        store = SqliteStore(database, path, max_bytes)
         with every(SWEEP_SECONDS, store.sweep):
             yield store

@@ -95,8 +95,10 @@ class ValkeyStore:
             keep_ms,
             self.max_bytes,
         )
-        with suppress(ValkeyFault):
+        try:
             await self._link.script(_PUT, _INDEX, row.id.hex(), *arguments)
+        except ValkeyFault:
+            await self.delete(row.id)  # A server with no room still deletes the version before it.
 
     async def delete(self, row_id: bytes) -> None:
         await self._delete([row_id])

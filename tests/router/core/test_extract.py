@@ -59,3 +59,19 @@ async def test_one_call_too_many_is_overloaded_at_once(site):
         held.cancel()
         await asyncio.wait([held])
         assert (await read(stack, site.url("/gone"))).error.reason == "not_found"
+
+
+async def test_a_batch_sits_out_a_short_pause_but_not_a_long_one(stack, site):
+    def once_busy(exchange):
+        is_first = len(site.hits("/a")) == 1
+        exchange.reply(status=429, headers={"Retry-After": 1}) if is_first else exchange.reply({"page": "a"})
+
+    urls = [site.handle("/a", once_busy), *(site.serve(f"/{n}", {"page": n}) for n in range(4))]
+    results = (await stack.extract(ExtractRequest(urls=urls))).results
+    assert [source.error for source in results] == [None] * 5
+    first, again = site.hits("/a")
+    assert again.at - first.at >= 1
+
+    urls = [site.serve("/b", status=429, headers={"Retry-After": 30}), urls[0]]
+    busy, cached = (await stack.extract(ExtractRequest(urls=urls))).results
+    assert (busy.error.retry_after_seconds, cached.error, len(site.hits("/b"))) == (30, None, 1)

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from webstack.read.raw import raw_url
-from webstack.read.target import Target, parse_target
+from webstack.read.target import Target, follow, parse_target
 from webstack_common.failures import Reason
 
 PAGE = "https://example.com/news/tide-pools-at-night"
@@ -41,10 +41,6 @@ def test_the_clean_url_is_requested(link, clean):
     ("one", "other"),
     [
         (f"{PAGE}?b=2&a=1", f"{PAGE}?a=1&b=2"),
-        (f"{PAGE}/amp", PAGE),
-        (f"{PAGE}?amp=1", PAGE),
-        (f"{PAGE}.amp.html", f"{PAGE}.html"),
-        ("https://amp.example.com/news/tide-pools-at-night", PAGE),
         ("https://example.com/%7euser/%c3%a9", "https://example.com/~user/é"),
         ("https://example.com/?", "https://example.com"),
     ],
@@ -57,6 +53,13 @@ def test_equivalent_links_share_a_key(one, other):
     ("one", "other"),
     [
         ("https://example.com/#/a", "https://example.com/#/b"),
+        (f"{PAGE}/amp", PAGE),
+        (f"{PAGE}?amp=1", PAGE),
+        (f"{PAGE}?utm_zone=33", PAGE),
+        (f"{PAGE}?hsa_plan=2", PAGE),
+        ("https://example.com/torch.cuda.amp.html", "https://example.com/torch.cuda.html"),
+        ("https://example.com/blog/tag/amp/", "https://example.com/blog/tag/"),
+        ("https://amp.example.com/news/tide-pools-at-night", PAGE),
         ("https://example.com/guitars/amp", "https://example.com/guitars"),
         ("https://example.com/?a=1&a=2", "https://example.com/?a=2&a=1"),
         ("https://example.com/?ref=main", "https://example.com/?ref=dev"),
@@ -89,6 +92,12 @@ def test_different_pages_do_not(one, other):
 )
 def test_what_is_not_a_web_url_is_refused(link):
     assert parse_target(link).reason is Reason.INVALID_URL
+
+
+@pytest.mark.parametrize("host", ["127.0.0.3", "[::1]", "www.example.co.uk"])
+def test_a_relative_redirect_stays_on_its_site(host):
+    target = parse_target(f"http://{host}:8080/a")
+    assert follow(target, "/b").site == follow(target, "b?c").site == target.site
 
 
 def test_a_target_knows_its_site_and_hides_its_secrets():

@@ -1,4 +1,3 @@
-import time
 from contextlib import AsyncExitStack
 
 import anyio
@@ -67,17 +66,6 @@ async def store(backend, opened):
 @pytest.fixture
 def cache(store):
     return SealedCache(store, "secret")
-
-
-@pytest.fixture
-def later(monkeypatch):
-    """Moves the wall clock on by so many seconds."""
-
-    def move(seconds):
-        clock = time.time
-        monkeypatch.setattr(time, "time", lambda: clock() + seconds)
-
-    return move
 
 
 @pytest.fixture

@@ -7,14 +7,15 @@ from typing import Any
 
 import anyio
 
-from webstack.core.read_many import read_many
-from webstack.faces.cli.output import Output
+from webstack.core.read_many import Patience, read_many
+from webstack.faces.cli.output import Output, note
 from webstack.models.base import Error
 from webstack.models.extract import ExtractResponse
 from webstack.models.source import Source
 from webstack.read.target import Target
 from webstack_common.failures import Failure, Reason
 
+_PATIENCE_SECONDS, _UNSTATED_WAIT_SECONDS = 300, 2
 _NO_TEXT = {"markdown": "", "passages": None, "links": None, "outline": None, "structured": None}
 
 
@@ -79,7 +80,15 @@ class Batch:
             sources[index] = source
             self.output.advance(len(sources), len(urls))
 
-        await read_many(urls, read, show, per_site=self.site_concurrency)
+        announced: set[str] = set()
+
+        def announce(site: str, seconds: float) -> None:
+            if site not in announced:
+                announced.add(site)
+                note(f"{site} asks for a pause. Waiting {math.ceil(seconds)} s, then going on.")
+
+        patience = Patience(_PATIENCE_SECONDS, self._deadline, _UNSTATED_WAIT_SECONDS, announce)
+        await read_many(urls, read, show, patience, per_site=self.site_concurrency)
         if not self.output.streams:
             # The most modest first, so that what they leave is shared evenly among the long ones.
             for index in sorted(sources, key=lambda at: (sources[at].truncated, sources[at].total_chars)):

@@ -54,14 +54,15 @@ class ScrapeOptions(Call):
         *("actions", "headers", "profile", "lockdown", "minAge"),
         *("zeroDataRetention", "redactPII", "checkPromptInjection", "threatProtection"),
     )
-    ignored = ("waitFor", "mobile", "location", "proxy", "skipTlsVerification", "parsers", "storeInCache")
-    harmless = {"proxy": ("basic", "auto"), "parsers": (["pdf"], [{"type": "pdf"}]), "storeInCache": (True,)}
+    ignored = ("waitFor", "mobile", "location", "proxy", "skipTlsVerification", "parsers")
+    harmless = {"proxy": ("basic", "auto"), "parsers": (["pdf"], [{"type": "pdf"}])}
 
     formats: Kinds = []
     only_main_content: bool = True
     include_tags: Annotated[list[str], OneOrMany] = []
     exclude_tags: Annotated[list[str], OneOrMany] = []
     max_age: float | None = Field(default=None, ge=0)
+    store_in_cache: bool = True
 
     @model_validator(mode="after")
     def _check_formats(self) -> Self:
@@ -198,6 +199,7 @@ async def _read(http: Request, clock: Clock, urls: list[str], options: ScrapeOpt
         clock,
         urls,
         max_age_seconds=None if options.max_age is None else options.max_age / 1000,
+        store=options.store_in_cache,
         links="links" in options.formats,
         whole_page=not options.only_main_content,
         selector=", ".join(filter(None, options.include_tags)),

@@ -26,7 +26,7 @@ Format = Annotated[Literal["content", "markdown", "html", "text"], AnyCase]
 
 def _header(name: str) -> str:
     """An option is a header, `X-No-Cache`, or the same as a field of the body, `noCache`."""
-    return name if name == "url" else f"x-{to_snake(name).replace('_', '-')}"
+    return name.lower() if name.lower() in ("url", "dnt") else f"x-{to_snake(name).replace('_', '-')}"
 
 
 class Read(Fields):
@@ -47,6 +47,7 @@ class Read(Fields):
     respond_with: Format | None = None
     return_format: Format = "markdown"
     no_cache: bool = False
+    dnt: bool = False
     cache_tolerance: float | None = Field(default=None, ge=0)
     timeout: float = Field(default=30, gt=0)
     target_selector: str | None = None
@@ -70,6 +71,7 @@ async def read(http: Request) -> Response:
         Clock(call.timeout),
         [call.url],
         max_age_seconds=0 if call.no_cache else call.cache_tolerance,
+        store=not call.dnt,
         selector=call.target_selector,
         exclude_selector=call.remove_selector,
         link_targets=call.retain_links == "all",

@@ -13,9 +13,11 @@ from webstack.faces.compat.wording import explain, with_caveats
 from webstack.faces.http.dialect import Dialect, caller_of, failure_headers
 from webstack.models.base import OneOrMany
 from webstack.models.search import Query
+from webstack.models.source import Source
 from webstack_common.failures import HTTP_STATUS, Failure
 
 _PATIENCE_SECONDS = 45  # Open WebUI sets no timeout, but someone waits for the chat to go on.
+_NOT_A_PAGE = "Web Stack: nothing was read"
 
 
 class Search(Fields):
@@ -42,13 +44,21 @@ async def search(call: Search, http: Request) -> Response:
 
 @router.post("/load")
 async def load(call: Load, http: Request) -> Response:
-    """A failed URL is left out: an error would lose the batch, and an entry would be cited as the page."""
+    """A failed URL is only named: an error would lose the batch, and an entry would be cited as the page."""
     sources = await read_pages(http, Clock(_PATIENCE_SECONDS), call.urls)
+    pages = [(url, source) for url, source in zip(call.urls, sources, strict=True) if not source.error]
+    if not pages and any(source.error and source.error.retryable for source in sources):
+        pages = [(_NOT_A_PAGE, Source(url=""))]  # An empty list would say that there is nothing to read.
+    missing = [f"{source.url} ({source.error.reason})" for source in sources if source.error]
+    if pages and missing:
+        notice = (
+            f"{len(missing)} of the {len(sources)} pages asked for could not be read: {', '.join(missing)}."
+        )
+        pages[0][1].warnings = [*pages[0][1].warnings, " ".join(notice.split())]
     return JSONResponse(
         [
             {"page_content": with_caveats(source), "metadata": {"source": url, "title": source.title or url}}
-            for url, source in zip(call.urls, sources, strict=True)
-            if not source.error
+            for url, source in pages
         ]
     )
 

@@ -30,6 +30,13 @@ _TO_TIDY = re.compile(
     _FLAGS,
 )
 _LINKS = re.compile(f"{_CODE}|{_LINK}", _FLAGS)
+_EVERY_LINK = re.compile(
+    rf"""{_CODE}|{_LINK}
+    | ^[ ]{{0,3}}\[(?!\^)(?P<label>[^\]\n]{{1,200}})\]:[ ]++<?(?P<defined>[^\s<>]++)
+    | (?:<|<a[ ]href=")(?P<bare>https?://[^\s<>"]++)
+    """,
+    _FLAGS,
+)
 _ABSOLUTE = re.compile(r"[a-zA-Z][\w+.-]*:|#")
 
 
@@ -63,9 +70,10 @@ def without_targets(markdown: str) -> str:
 
 def links_of(markdown: str) -> list[Link]:
     texts: dict[str, str] = {}
-    for found in _LINKS.finditer(markdown):
-        if found[0].startswith("[") and (found["url"] or "").startswith(("http://", "https://")):
-            texts.setdefault(found["url"], found["text"])
+    for found in _EVERY_LINK.finditer(markdown):
+        url = found["url"] or found["defined"] or found["bare"] or ""
+        if url.startswith(("http://", "https://")) and not found[0].startswith("!"):
+            texts.setdefault(url, found["text"] or found["label"] or "")
     return [Link(url=url, text=text) for url, text in texts.items()]
 
 

@@ -22,6 +22,14 @@ def test_open_webui_loads_what_it_can(server, pages):
     (page,) = server.http.post("/openwebui/load", json={"urls": [pages.gone, pages.rich, ""]}).json()
     assert page["metadata"] == {"source": pages.rich, "title": "Field guide"}
     assert PARAGRAPHS[0] in page["page_content"]
+    assert f"{pages.gone} (not_found)" in page["page_content"].partition("\n")[0]
+
+
+def test_open_webui_is_told_when_nothing_could_be_read_for_now(server, web):
+    url = web.serve("/busy-for-now", status=429)
+    (notice,) = server.http.post("/openwebui/load", json={"urls": [url]}).json()
+    assert f"{url} (rate_limited)" in notice["page_content"]
+    assert url not in notice["metadata"].values()
 
 
 def test_librechat_searches_page_by_page(server, offer):

@@ -75,8 +75,18 @@ def test_a_feature_that_we_lack_is_refused_by_name(client, pages, options, named
 
 
 def test_an_ignored_option_is_named_in_the_warning(client, pages):
-    warning = client.scrape(pages.rich, mobile=True, wait_for=500, store_in_cache=False).warning
-    assert all(name in warning for name in ("mobile", "waitFor", "storeInCache"))
+    warning = client.scrape(pages.rich, mobile=True, wait_for=500).warning
+    assert all(name in warning for name in ("mobile", "waitFor"))
+
+
+def test_a_page_is_kept_out_of_the_cache_on_request(client, web):
+    url = web.serve("/unstored.txt", "Pools", content_type="text/plain")
+    pages = [client.scrape(url, store_in_cache=store) for store in (False, True, True)]
+    assert [(page.metadata.cache_state, page.warning) for page in pages] == [
+        ("miss", None),
+        ("miss", None),
+        ("hit", None),
+    ]
 
 
 def test_failures_are_the_sdks_own_errors(client, server, pages, site):

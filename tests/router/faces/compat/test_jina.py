@@ -22,6 +22,13 @@ def test_json_on_request(server, pages):
     assert data["links"]["the survey"] == pages.long
 
 
+def test_dnt_keeps_a_page_out_of_the_cache(server, web):
+    url = web.serve("/untracked.txt", "Pools", content_type="text/plain")
+    for headers in ({"DNT": "1"}, {}, {}):
+        assert server.http.get(f"/r/{url}", headers=headers).text.endswith("Pools")
+    assert len(web.hits("/untracked.txt")) == 2
+
+
 def test_the_target_is_read_as_it_was_written(server, web):
     url = web.serve("/a%2Fb%3Fc?x=1%262&y=%C3%A9", article("Exact"))
     responses = [
