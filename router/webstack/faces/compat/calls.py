@@ -7,7 +7,9 @@ import anyio
 from fastapi import Request
 
 from webstack.core.sources import failed_source
+from webstack.faces.advice import fit
 from webstack.faces.compat.fields import validating
+from webstack.faces.compat.wording import TERMS
 from webstack.faces.http.dialect import caller_of, stack_of
 from webstack.models.base import MAX_BUDGET, Mode
 from webstack.models.extract import PagesRequest
@@ -49,7 +51,7 @@ async def map_site(http: Request, clock: Clock, **fields: Any) -> MapResponse | 
         request = MapRequest(deadline_seconds=clock.seconds_left, **fields)
     found = await stack_of(http).map(request, caller_of(http))
     if isinstance(found, MapResponse):
-        found.warnings = [warning.replace("deadline_seconds", "timeout") for warning in found.warnings]
+        found.warnings = [fit(warning, TERMS) for warning in found.warnings]
     return found
 
 

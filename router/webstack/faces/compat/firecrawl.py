@@ -10,7 +10,7 @@ from pydantic.alias_generators import to_camel
 from webstack.core.backend import Caller
 from webstack.faces.compat.calls import Clock, map_site, read_pages, search_web
 from webstack.faces.compat.fields import Fields, token_anywhere
-from webstack.faces.compat.wording import HTML_IS_REBUILT, caveats, explain, in_format, with_caveats
+from webstack.faces.compat.wording import HTML_IS_REBUILT, TERMS, caveats, explain, in_format, with_caveats
 from webstack.faces.http.auth import turn_away
 from webstack.faces.http.dialect import Dialect, caller_of, failure_headers
 from webstack.models.base import AnyCase, OneOrMany
@@ -244,7 +244,7 @@ def _warning(warnings: list[str]) -> dict[str, str]:
 def _refuse(failure: Failure, caller: Caller) -> Response:
     body = {
         "success": False,
-        "error": explain(failure),
+        "error": explain(failure, TERMS | {"selector": "includeTags", "exclude_selector": "excludeTags"}),
         "code": _CODES.get(failure.reason, failure.reason),
         "details": f"Web Stack request {caller.request_id}",
     }

@@ -20,6 +20,7 @@ from webstack_common.failures import HTTP_STATUS, Failure
 
 _ENCODED_WHOLE = re.compile(r"https?%3a", re.I)
 _MERGED_SLASHES = re.compile(r"^(https?):/(?!/)", re.I)
+_TERMS = {"timeout": "X-Timeout", "selector": "X-Target-Selector", "exclude_selector": "X-Remove-Selector"}
 
 Format = Annotated[Literal["content", "markdown", "html", "text"], AnyCase]
 
@@ -134,7 +135,7 @@ async def _data(call: Read, source: Source, name: str) -> dict[str, Any]:
 
 
 def _refuse(failure: Failure, _: Caller) -> Response:
-    code, message = HTTP_STATUS[failure.rule.error_class], explain(failure)
+    code, message = HTTP_STATUS[failure.rule.error_class], explain(failure, _TERMS)
     body = {"data": None, "code": code, "status": code * 100, "name": failure.reason, "message": message}
     return JSONResponse(body | {"readableMessage": message}, code, failure_headers(failure))
 

@@ -64,7 +64,7 @@ async def load(call: Load, http: Request) -> Response:
 
 
 def _refuse(failure: Failure, _: Caller) -> Response:
-    body = {"detail": explain(failure)}
+    body = {"detail": explain(failure, {})}
     return JSONResponse(body, HTTP_STATUS[failure.rule.error_class], failure_headers(failure))
 
 

@@ -81,7 +81,7 @@ async def search(http: Request) -> Response:
 
 
 def _refuse(failure: Failure, _: Caller) -> Response:
-    body = {"error": explain(failure)}
+    body = {"error": explain(failure, {})}
     return JSONResponse(body, HTTP_STATUS[failure.rule.error_class], failure_headers(failure))
 
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 HTML_IS_REBUILT = "The HTML is rebuilt from the Markdown, and is not the site's own markup."
 
-TERMS: Terms = {"timeout": "timeout", "limit": "limit"}
+TERMS = {"timeout": "timeout", "limit": "limit"}
 """The options that advice may name, in a dialect that has no terms of its own."""
 _SHORTFALLS = {
     Acceptance.THIN: "This page is thin: little text was found, and more may be missing.",
