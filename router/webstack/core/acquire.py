@@ -1,24 +1,25 @@
 """Search, read the best hits, and spend the budget on their passages as cited sources."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 
 import anyio
-from anyio import to_thread
 
+from webstack.core.digesting import Digester, describe_part, run_stoppable
 from webstack.core.gather import Candidate, Gathering
-from webstack.core.sources import describe
 from webstack.digest.allowance import Allowance, share_by_rank
 from webstack.digest.dedupe import Fingerprint, StockSentences
-from webstack.digest.excerpt import Excerpt, PageSearch, Reranker
-from webstack.digest.layout import Layout
+from webstack.digest.excerpt import Excerpt, PageText, Reranker
 from webstack.digest.ranking import score_source
+from webstack.digest.tokenizer import start_loading
 from webstack.models.acquire import AcquireRequest, AcquireResponse, Skipped
 from webstack.models.search import Hit, SearchRequest
 from webstack.models.source import Source
 from webstack.read.budget import Budget
 from webstack.read.options import ReadOptions
+from webstack.read.outcome import Outcome
 from webstack.read.reader import Reader
 from webstack.read.target import parse_target
 from webstack.search.searcher import Searcher
@@ -46,6 +47,8 @@ class Acquirer:
         budget = Budget.of(request)
         seconds = budget.deadline - anyio.current_time()
         wanted = min(request.limit, budget.sources)
+        if budget.allowance.tokens:
+            start_loading()
         # Spare hits stand in for those that fail.
         fields = request.model_dump(include=set(SearchRequest.model_fields)) | {"limit": max(10, 2 * wanted)}
         with anyio.CancelScope(deadline=budget.deadline) as searching:
@@ -55,85 +58,111 @@ class Acquirer:
         if isinstance(found, Failure):
             return found
 
-        gathering = Gathering(found.results, wanted, partial(self._read, request, budget))
         # Reading ends a little early, to leave time for choosing the passages.
-        await gathering.run(
-            budget.deadline - min(0.5, seconds / 20), max(_MIN_PATIENCE_SECONDS, _PATIENCE_SHARE * seconds)
-        )
+        deadline = budget.deadline - min(0.5, seconds / 20)
+        digester = Digester(deadline, self.reranker)
+        read, study = partial(self._read, request, budget), partial(_study, digester, request.query)
+        gathering = Gathering(found.results, wanted, read, study)
+        await gathering.run(deadline, max(_MIN_PATIENCE_SECONDS, _PATIENCE_SHARE * seconds))
         with phase("digest"):
-            cite = partial(_cite, gathering.kept, wanted, budget.allowance)
-            sources = await to_thread.run_sync(cite, abandon_on_cancel=True)
+            sources, unused = await _cite(digester, gathering.kept, wanted, budget.allowance)
 
-        skipped = gathering.skipped | dict.fromkeys(gathering.kept.keys() - sources.keys(), OVER_BUDGET)
+        skipped = gathering.skipped | unused
         notes = [] if sources else [_NOTHING_READ if found.results else _NOTHING_FOUND]
         return AcquireResponse(
             engine=found.engine,
-            sources=list(sources.values()),
+            sources=sources,
             skipped=[Skipped(url=found.results[at].url, reason=why) for at, why in sorted(skipped.items())],
             warnings=found.warnings + notes,
         )
 
-    async def _read(self, request: AcquireRequest, budget: Budget, hit: Hit) -> Candidate | Failure:
+    async def _read(self, request: AcquireRequest, budget: Budget, hit: Hit) -> Outcome:
         target = parse_target(hit.url)
         if isinstance(target, Failure):
-            return target
-        outcome = await self.reader.read(target, budget, ReadOptions.of(fresh=request.fresh))
-        # A paywall's teaser comes with a failure, and the next hit is the better source.
-        if outcome.failure or not outcome.reading:
-            return outcome.failure or Failure(Reason.INTERNAL)
-        document = outcome.reading.document
-        landed = parse_target(outcome.reading.final_url)
-        final = target if isinstance(landed, Failure) else landed
-
-        def study() -> Candidate:
-            search = PageSearch(Layout(document), request.query, reranker=self.reranker)
-            return Candidate(hit, final, outcome, document, search, Fingerprint.of(document.markdown))
-
-        with phase("digest"):
-            return await to_thread.run_sync(study, abandon_on_cancel=True)
+            return Outcome(failure=target)
+        return await self.reader.read(target, budget, ReadOptions.of(fresh=request.fresh))
 
 
-def _cite(candidates: dict[int, Candidate], wanted: int, allowance: Allowance) -> dict[int, Source]:
-    """The sources that the allowance has room for, best first, under their positions among the hits."""
+async def _study(digester: Digester, query: str, hit: Hit, outcome: Outcome) -> Candidate | Failure:
+    # A paywall's teaser comes with a failure, and the next hit is the better source.
+    if outcome.failure or not outcome.reading:
+        return outcome.failure or Failure(Reason.INTERNAL)
+    landed = parse_target(outcome.reading.final_url)
+    if isinstance(target := parse_target(hit.url) if isinstance(landed, Failure) else landed, Failure):
+        return target
+    text = PageText(outcome.reading.document)
+    with phase("digest"):
+        search = await digester.search(text, query)
+        if isinstance(search, Failure):
+            return search
+        fingerprint = await run_stoppable(lambda: Fingerprint.of(text.document.markdown, search.matches))
+    return Candidate(hit, target, outcome, text, search, fingerprint)
+
+
+async def _cite(
+    digester: Digester, candidates: dict[int, Candidate], wanted: int, allowance: Allowance
+) -> tuple[list[Source], dict[int, str]]:
+    """The sources that there is room for, best first, and by position why each other page is left out."""
     breakdowns = {at: _score(candidate) for at, candidate in candidates.items()}
     scores = {at: round(sum(breakdown.values()), 4) for at, breakdown in breakdowns.items()}
-    stock = StockSentences((page.target.site, page.fingerprint) for page in candidates.values())
+    unused = dict.fromkeys(candidates, OVER_BUDGET)
 
     # What each source would take if it had the whole allowance decides how much it leaves to the others.
-    fullest = {at: _excerpt(page, allowance, stock) for at, page in candidates.items()}
-    ranked = sorted((at for at in candidates if fullest[at].markdown), key=lambda at: (-scores[at], at))[
-        :wanted
-    ]
-    needs = [fullest[at].markdown for at in ranked]
+    fullest: dict[int, Excerpt] = {}
+    for at in sorted(candidates, key=lambda at: (-scores[at], at)):
+        part = await digester.cut(candidates[at].text, partial(_excerpt, candidates[at], allowance))
+        if isinstance(part, Failure):
+            unused[at] = part.reason
+        elif part.markdown and len(fullest) < wanted:
+            fullest[at] = part
+    shares = await run_stoppable(partial(_share, allowance, [part.markdown for part in fullest.values()]))
+    pages = [(page.target.site, page.fingerprint) for page in candidates.values()]
+    stock = await run_stoppable(partial(StockSentences, pages))
+
+    sources: list[Source] = []
+    for at, share in zip(fullest, shares, strict=False):
+        page = candidates[at]
+        source = await digester.cut(page.text, partial(_source, page, fullest[at], share, stock))
+        if isinstance(source, Failure):
+            unused[at] = source.reason
+            continue
+        source.number, source.score, source.score_breakdown = len(sources) + 1, scores[at], breakdowns[at]
+        sources.append(source)
+        del unused[at]
+    return sources, unused
+
+
+def _share(allowance: Allowance, needs: list[str]) -> list[Allowance]:
+    """For as many of the first as get a share worth having."""
     shares = share_by_rank(allowance, needs)
     while len(shares) > 1 and not shares[-1].fits(needs[len(shares) - 1][:_LEAST_SHARE_CHARS]):
         shares = share_by_rank(allowance, needs[: len(shares) - 1])
-
-    sources = {}
-    for number, (at, share) in enumerate(zip(ranked, shares, strict=False), 1):
-        page = candidates[at]
-        part = fullest[at] if share.fits(fullest[at].markdown) else _excerpt(page, share, stock)
-        source = describe(page.hit.url, page.outcome, part)
-        source.title = source.title or page.hit.title
-        source.number, source.score, source.score_breakdown = number, scores[at], breakdowns[at]
-        sources[at] = source
-    return sources
+    return shares
 
 
 def _score(page: Candidate) -> dict[str, float]:
-    query = page.search.query
+    query, document = page.search.query, page.text.document
     return score_source(
-        page.document,
+        document,
         host=page.target.host,
         coverage=page.search.coverage,
-        title_coverage=query.coverage(query.count(page.document.title or page.hit.title)),
+        title_coverage=query.coverage(query.count(document.title or page.hit.title)),
         listed=page.hit.published,
         today=datetime.now(UTC).date(),
     )
 
 
-def _excerpt(page: Candidate, share: Allowance, stock: StockSentences) -> Excerpt:
-    is_filler = partial(stock.is_filler, page.search.query)
-    found = page.search.excerpt(share, is_filler)
+def _source(page: Candidate, fullest: Excerpt, share: Allowance, stock: StockSentences) -> Source:
+    part = fullest if share.fits(fullest.markdown) else _excerpt(page, share)
+    if stock.has_shown:
+        lean = _excerpt(page, share, partial(stock.is_repeat, page.search.query))
+        part = lean if lean.markdown else part
+    source = describe_part(page.hit.url, page.outcome, part, share)
+    source.title = source.title or page.hit.title
+    stock.note_shown(part.markdown)
+    return source
+
+
+def _excerpt(page: Candidate, share: Allowance, omit: Callable[[str], bool] | None = None) -> Excerpt:
     # The engine saw something in a page that has none of the query's words, perhaps in another language.
-    return found if found.markdown else page.search.opening(share, is_filler)
+    return (page.search.excerpt if page.search.coverage else page.search.opening)(share, omit)

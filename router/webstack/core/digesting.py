@@ -8,21 +8,25 @@ from typing import TypeVar
 import anyio
 from anyio import to_thread
 
-from webstack.digest.excerpt import PageSearch, PageText, Reranker
+from webstack.core.sources import describe
+from webstack.digest.allowance import Allowance
+from webstack.digest.excerpt import Excerpt, PageSearch, PageText, Reranker
 from webstack.digest.interrupt import Interrupted, Timer, checkpoint
+from webstack.models.source import Source
+from webstack.read.outcome import Outcome
 from webstack_common.failures import Failure, Reason
 
 _T = TypeVar("_T")
 
 # A shorter page takes some hundredths of a second, and is delivered however late it was read.
-LONG_PAGE_CHARS = 250_000
+_LONG_PAGE_CHARS = 250_000
 # How far past the deadline a long page that was read at the last moment may be prepared.
-GRACE_SECONDS = 0.5
+_GRACE_SECONDS = 0.5
 # A close search ends this much early, so that the pages which it did not reach can be skimmed.
 _SKIM_SECONDS = 0.4
 _CUTTING_SECONDS = 0.3
 
-OUT_OF_TIME = Failure(
+_OUT_OF_TIME = Failure(
     Reason.DEADLINE_EXCEEDED,
     "The page was read, but it is long and the time ran out before it was searched or cut to size. "
     "Ask for it alone, or allow more time.",
@@ -30,7 +34,15 @@ OUT_OF_TIME = Failure(
 
 
 def is_long(page: PageText) -> bool:
-    return len(page.document.markdown) > LONG_PAGE_CHARS
+    return len(page.document.markdown) > _LONG_PAGE_CHARS
+
+
+def describe_part(url: str, outcome: Outcome, part: Excerpt, share: Allowance) -> Source:
+    """A caller who set `max_tokens` is told the count that was held to it, and not the estimate."""
+    source = describe(url, outcome, part)
+    if share.tokens is not None:
+        source.token_estimate = share.count(part.markdown)
+    return source
 
 
 async def run_stoppable(work: Callable[[], _T], deadline: float = math.inf) -> _T:
@@ -62,7 +74,7 @@ class Digester:
 
     async def lay_out(self, page: PageText) -> Failure | None:
         """Of a long page, as soon as it is read, while others are still on their way."""
-        done = await self._take_turn(self._quick_turn, page.lay_out, self._deadline + GRACE_SECONDS)
+        done = await self._take_turn(self._quick_turn, page.lay_out, self._deadline + _GRACE_SECONDS)
         return done if isinstance(done, Failure) else None
 
     async def search(self, page: PageText, query: str) -> PageSearch | Failure:
@@ -74,7 +86,7 @@ class Digester:
         def quickly() -> PageSearch | Failure:
             search = page.search(query, None, skim=True)
             # That a skim found nothing does not show that there is nothing.
-            return search if search.coverage else OUT_OF_TIME
+            return search if search.coverage else _OUT_OF_TIME
 
         if not is_long(page):
             return await run_stoppable(closely)
@@ -82,13 +94,15 @@ class Digester:
             return failure
         search = await self._take_turn(self._slow_turn, closely, self._deadline - _SKIM_SECONDS)
         if isinstance(search, Failure):
-            return await self._take_turn(self._quick_turn, quickly, self._deadline + GRACE_SECONDS)
+            return await self._take_turn(self._quick_turn, quickly, self._deadline + _GRACE_SECONDS)
         return search
 
-    async def cut(self, work: Callable[[], _T]) -> _T | Failure:
-        """The last step for a long page, which is brief unless the budget is vast."""
+    async def cut(self, page: PageText, work: Callable[[], _T]) -> _T | Failure:
+        """The last step, which is brief unless both the page and the budget are vast."""
+        if not is_long(page):
+            return await run_stoppable(work)
         if self._cutting_ends is None:
-            prepared = max(self._deadline + GRACE_SECONDS, anyio.current_time())
+            prepared = max(self._deadline + _GRACE_SECONDS, anyio.current_time())
             self._cutting_ends = prepared + _CUTTING_SECONDS
         return await self._take_turn(self._quick_turn, work, self._cutting_ends)
 
@@ -98,4 +112,4 @@ class Digester:
             try:
                 return await run_stoppable(work, deadline)
             except Interrupted:
-                return OUT_OF_TIME
+                return _OUT_OF_TIME

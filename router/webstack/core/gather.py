@@ -8,12 +8,11 @@ from dataclasses import dataclass, field
 import anyio
 
 from webstack.digest.dedupe import Fingerprint
-from webstack.digest.excerpt import PageSearch
+from webstack.digest.excerpt import PageSearch, PageText
 from webstack.models.search import Hit
 from webstack.read.outcome import Outcome
 from webstack.read.target import Target
 from webstack_common.failures import Failure, Reason
-from webstack_common.wire import Document
 
 DUPLICATE, TOO_SLOW = "duplicate", "too_slow"
 
@@ -26,15 +25,14 @@ class Candidate:
     target: Target
     """After redirects."""
     outcome: Outcome
-    document: Document
+    text: PageText
     search: PageSearch
     fingerprint: Fingerprint = field(repr=False)
 
     def repeats(self, other: "Candidate") -> bool:
-        # Two versions of a page may differ in just what was asked.
         adds_nothing = self.search.coverage <= other.search.coverage
         return self.target.key == other.target.key or (
-            adds_nothing and self.fingerprint.copies(other.fingerprint)
+            adds_nothing and self.fingerprint.copies(other.fingerprint, self.search.query)
         )
 
 
@@ -42,14 +40,21 @@ class Gathering:
     """`kept` and `skipped` are by position among the hits."""
 
     def __init__(
-        self, hits: Sequence[Hit], wanted: int, read: Callable[[Hit], Awaitable[Candidate | Failure]]
+        self,
+        hits: Sequence[Hit],
+        wanted: int,
+        read: Callable[[Hit], Awaitable[Outcome]],
+        study: Callable[[Hit, Outcome], Awaitable[Candidate | Failure]],
     ) -> None:
+        """`study` keeps its own time, so that a page which was read at the last moment is not lost."""
         self.kept: dict[int, Candidate] = {}
         self.skipped: dict[int, str] = {}
         self._waiting = deque(enumerate(hits))
         self._reading: set[int] = set()
+        self._studying = 0
         self._wanted = wanted
         self._read = read
+        self._study = study
         self._progress = anyio.Event()
 
     async def run(self, deadline: float, patience_seconds: float) -> None:
@@ -57,15 +62,17 @@ class Gathering:
         slow: set[int] = set()
         stalls = 0
         async with anyio.create_task_group() as reads:
-            reads.cancel_scope.deadline = deadline
             while len(self.kept) < self._wanted and (self._waiting or self._reading):
                 while self._waiting and len(self.kept) + len(self._reading - slow) < self._wanted:
                     position, hit = self._waiting.popleft()
                     self._reading.add(position)
-                    reads.start_soon(self._read_one, position, hit)
+                    reads.start_soon(self._read_one, position, hit, deadline)
                 self._progress = anyio.Event()
                 with anyio.move_on_after(patience_seconds if self.kept or self._waiting else math.inf):
                     await self._progress.wait()
+                if anyio.current_time() >= deadline:
+                    self._waiting.clear()
+                if self._progress.is_set() or self._studying:
                     continue
                 stalls += 1
                 slow |= self._reading
@@ -76,8 +83,14 @@ class Gathering:
         reason = Reason.DEADLINE_EXCEEDED if anyio.current_time() >= deadline else TOO_SLOW
         self.skipped |= dict.fromkeys(self._reading, reason)
 
-    async def _read_one(self, position: int, hit: Hit) -> None:
-        result = await self._read(hit)
+    async def _read_one(self, position: int, hit: Hit, deadline: float) -> None:
+        result: Candidate | Failure = Failure(Reason.DEADLINE_EXCEEDED)
+        with anyio.CancelScope(deadline=deadline) as reading:
+            outcome = await self._read(hit)
+        if not reading.cancelled_caught:
+            self._studying += 1
+            result = await self._study(hit, outcome)
+            self._studying -= 1
         self._reading.remove(position)
         if isinstance(result, Failure):
             self.skipped[position] = result.reason

@@ -136,7 +136,7 @@ class PageSearch:
             return Excerpt("", truncated=True, passages=[], warnings=[_NO_MATCH])
         return self._select(self._ranked, allowance, omit)
 
-    def opening(self, allowance: Allowance, omit: Callable[[str], bool]) -> Excerpt:
+    def opening(self, allowance: Allowance, omit: Callable[[str], bool] | None = None) -> Excerpt:
         """The first lines, for a page on which nothing matches."""
         start = self._select(self._first_pieces, allowance, omit)
         return replace(start, warnings=[_OPENING])

@@ -1,12 +1,16 @@
+import math
 import random
 from contextlib import asynccontextmanager
 
+import anyio
 import pytest
 
 from tests.support.internet import Internet
 from tests.support.site import Site
-from tests.support.stack import open_test_stack
+from tests.support.stack import open_test_stack, read
 from webstack.core import acquire as acquire_module
+from webstack.core import digesting
+from webstack.digest.excerpt import SKIMMED
 from webstack.digest.tokenizer import count_tokens
 from webstack.models.acquire import AcquireRequest
 from webstack_common.failures import Reason
@@ -104,7 +108,7 @@ async def test_when_nothing_is_read_in_time_the_answer_says_why(web):
 @pytest.mark.parametrize(
     ("hosts", "is_dropped"), [("a.org b.org c.org", True), ("a.org www.a.org c.org", False)]
 )
-async def test_a_sentence_on_three_unrelated_sites_is_dropped_unless_it_answers(web, hosts, is_dropped):
+async def test_a_sentence_on_three_unrelated_sites_is_shown_once_unless_it_answers(web, hosts, is_dropped):
     stock, answer = "Sign up for our weekly letter today.", "The wages of a lighthouse keeper were low."
     bodies = {
         web.add(body := page(n, f"{answer} {stock}"), host): body for n, host in enumerate(hosts.split(), 1)
@@ -113,8 +117,63 @@ async def test_a_sentence_on_three_unrelated_sites_is_dropped_unless_it_answers(
     assert len(found.sources) == 3
     for source in found.sources:
         assert answer in source.markdown
-        assert (stock not in source.markdown) == is_dropped
+        assert (stock not in source.markdown) == (is_dropped and source.number > 1)
         assert all(p.text == bodies[source.url][p.start : p.end] for p in source.passages)
+
+
+@pytest.mark.parametrize("budget", [{}, {"max_chars": 900}, {"limit": 3, "max_tokens": 300}])
+@pytest.mark.parametrize(
+    ("fact", "times"), [("Each was paid 40 crowns a month.", 3), ("They were paid in salted fish alone.", 1)]
+)
+async def test_a_fact_on_which_sources_agree_stays_without_a_word_of_the_query(web, fact, times, budget):
+    for seed in (1, 2, 3):
+        web.add(page(seed, f"Lighthouse keeper wages, part {{}}. {fact}"))
+    found = await web.acquire(**budget)
+    assert fact in found.sources[0].markdown
+    if not budget:
+        assert sum(fact in source.markdown for source in found.sources) == times
+
+
+async def test_an_agreed_fact_stays_when_the_best_source_shows_another_passage(web):
+    fact = "They were paid in salted fish alone."
+    web.add(f"# Notes\n\nLighthouse keeper wages rose.\n\n# Other\n\n{prose(1, 90)} {fact}")
+    for seed in (2, 3):
+        web.add(page(seed, f"The keeper had company. {fact}"))
+    assert [fact in source.markdown for source in (await web.acquire()).sources] == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    "facts", [("It was 40 crowns.", "It was 60 crowns."), ("It was not paid.", "It was paid.")]
+)
+async def test_two_versions_of_a_page_both_come_back_and_a_mirror_does_not(web, facts):
+    bodies = [page(1, f"A lighthouse keeper earned wages. {fact}") for fact in facts]
+    *_, mirror = map(web.add, [*bodies, bodies[1]])
+    found = await web.acquire()
+    assert all(fact in source.markdown for fact, source in zip(facts, found.sources, strict=True))
+    assert reasons(found) == {mirror: "duplicate"}
+
+
+async def test_a_long_page_with_no_time_for_a_close_search_is_skimmed(web, monkeypatch):
+    monkeypatch.setattr(digesting, "_SKIM_SECONDS", math.inf)
+    web.add(f"{prose(1, 6000)}\n\n{page(7)}")
+    (source,) = (await web.acquire()).sources
+    assert "wages of 7 crowns" in source.markdown
+    assert SKIMMED in source.warnings
+
+
+async def test_a_page_that_was_read_in_time_is_delivered_though_its_search_ends_late(web, monkeypatch):
+    search = digesting.Digester.search
+
+    async def late(self, *args):
+        await anyio.sleep_until(self._deadline + 0.1)
+        return await search(self, *args)
+
+    monkeypatch.setattr(digesting.Digester, "search", late)
+    web.add(page(1))
+    async with web.stack() as stack:
+        await read(stack, web.urls[0])
+        found = await stack.acquire(AcquireRequest(query=QUERY, deadline_seconds=2))
+    assert "wages of 1 crowns" in found.sources[0].markdown
 
 
 async def test_the_budget_is_shared_by_rank_and_never_exceeded(web):

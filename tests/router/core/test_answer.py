@@ -7,6 +7,8 @@ import pytest
 from tests.support.pages import LOGIN, article
 from tests.support.site import Site
 from tests.support.stack import open_test_stack, read
+from webstack.core import digesting
+from webstack.digest.excerpt import SKIMMED
 from webstack.digest.tokens import estimate_tokens
 from webstack.models.answer import AnswerRequest
 from webstack_common.failures import Reason
@@ -54,6 +56,16 @@ async def test_it_is_off_until_configured(site):
         assert [part.state for part in await stack.answerer.health()] == ["off"]
     assert (failure.reason, site.requests) == (Reason.ANSWER_UNAVAILABLE, [])
     assert "WEBSTACK_OPENAI_URL" in failure.message
+
+
+async def test_a_book_with_no_time_for_a_close_search_is_skimmed(stack, site, model, monkeypatch):
+    monkeypatch.setattr(digesting, "_SKIM_SECONDS", float("inf"))
+    filler = "The tide came in and went out again.\n\n" * 4000
+    reply = await ask(stack, site.serve("/book", f"{filler}{FACT}\n\n{filler}", content_type="text/plain"))
+    assert FACT in messages(model)[-1]
+    assert [quotation.found for quotation in reply.quotations] == [True]
+    assert FACT in reply.passages[0].text
+    assert SKIMMED in reply.warnings
 
 
 async def test_a_fact_deep_in_a_long_page_is_answered_with_its_passage(stack, site, model):
