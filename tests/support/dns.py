@@ -9,6 +9,7 @@ import dns.rdatatype
 import dns.rrset
 
 STALL = object()
+SERVFAIL = object()
 
 
 class _Query(socketserver.BaseRequestHandler):
@@ -18,24 +19,35 @@ class _Query(socketserver.BaseRequestHandler):
         question, reply = query.question[0], dns.message.make_response(query)
         name = question.name.to_text(omit_final_dot=True).lower()
         addresses = self.server.names.get(name, self.server.default)
+        is_aaaa = question.rdtype == dns.rdatatype.AAAA
+        if is_aaaa:
+            addresses = self.server.ipv6.get(name, addresses)
         if addresses is STALL:
             return
         self.server.asked.append(name)
-        if addresses is None:
+        if addresses is SERVFAIL:
+            reply.set_rcode(dns.rcode.SERVFAIL)
+        elif addresses is None:
             reply.set_rcode(dns.rcode.NXDOMAIN)
         elif question.rdtype == dns.rdatatype.A:
             addresses = addresses() if callable(addresses) else addresses
             reply.answer.append(dns.rrset.from_text(question.name, 0, "IN", "A", *addresses))
+        elif is_aaaa and name in self.server.ipv6:
+            reply.answer.append(dns.rrset.from_text(question.name, 0, "IN", "AAAA", *addresses))
         connection.sendto(reply.to_wire(), self.client_address)
 
 
 class Dns(socketserver.UDPServer):
-    """`names` maps a name to its addresses, a function that gives them, None (no such name) or STALL."""
+    """`names` maps a name to addresses, a function that gives them, None (no such name), STALL or SERVFAIL.
+
+    `ipv6` does the same for AAAA questions alone.
+    """
 
     def __init__(self, default=None):
         super().__init__(("127.0.0.1", 0), _Query)
         self.address = "{}:{}".format(*self.server_address)
         self.names, self.default, self.asked = {}, default, []
+        self.ipv6 = {}
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()

@@ -1,19 +1,25 @@
 """A response body, held to the limit of its format."""
 
 from collections.abc import AsyncIterator, Callable, Iterable
+from io import BytesIO
 from string import punctuation
 from urllib.parse import quote
 
+import anyio
+
 from webstack.net.hop import Hop
-from webstack.net.inflate import DAMAGED, inflater_for
+from webstack.net.inflate import DAMAGED, Plain, inflater_for
+from webstack.net.memory import SMALL_BYTES, Share
 from webstack_common.failures import Failure, Reason
 from webstack_common.formats import MAX_BYTES, MIB, SNIFF_BYTES, Format, sniff
 from webstack_common.wire import Snapshot
 
 _ERROR_PAGE_BYTES = 2 * MIB
+_REDIRECTS = (301, 302, 303, 307, 308)
+_DRAIN_SECONDS = 0.25  # A redirect's body is read only to keep its connection, which is worth no more.
 _SINGLE = {"content-length", "content-type", "date", "etag", "last-modified", "location", "retry-after"}
 
-_CUT_SHORT = Failure(Reason.CONNECTION_FAILED, "The site ended its answer early. Try again later.")
+CUT_SHORT = Failure(Reason.CONNECTION_FAILED, "The site ended its answer early. Try again later.")
 _UNDECODABLE = Failure(
     Reason.PARSE_FAILED, "The site's compression is damaged or unknown. Use another source."
 )
@@ -31,11 +37,21 @@ async def receive(
     head = Snapshot(url=hop.url, status=status, content_type=kept.get("content-type", ""), headers=kept)
     # An error page is only evidence, so its type, size and damage must not hide its status.
     is_error = status >= 300
-    body = _Body(head, hop.max_bytes or (_ERROR_PAGE_BYTES if is_error else None))
-    if (failure := await body.fill(chunks, broken)) and not is_error:
-        return failure
-    data = bytes(memoryview(body.data)[: body.limit])
-    return head.model_copy(update={"body": data, "cut": len(data) < len(body.data) or status == 206})
+    share = hop.memory.share() if hop.memory else None
+    body = _Body(head, hop.max_bytes or (_ERROR_PAGE_BYTES if is_error else None), share)
+    data = b""
+    try:
+        if status in _REDIRECTS and "location" in kept:
+            with anyio.move_on_after(_DRAIN_SECONDS):
+                await body.fill(chunks, broken)
+        elif (failure := await body.fill(chunks, broken)) and not is_error:
+            return failure
+        data = body.data.getvalue()  # Not a copy.
+    finally:
+        body.data.close()
+        if share:
+            share.settle(len(data))
+    return head.model_copy(update={"body": data, "cut": body.is_cut or status == 206})
 
 
 def _read_headers(
@@ -56,42 +72,56 @@ def _read_headers(
 
 
 class _Body:
-    def __init__(self, head: Snapshot, limit: int | None) -> None:
-        self.data = bytearray()
-        self.limit = limit
+    def __init__(self, head: Snapshot, limit: int | None, share: Share | None) -> None:
+        self.data = BytesIO()
+        self.is_cut = False
+        self._limit = limit
         """None until the first bytes have shown the format."""
         self._head = head
+        self._share = share
         self._over_limit: Failure | None = None
+        declared = head.headers.get("content-length", "")
+        is_usable = declared.isdecimal() and len(declared) < 19 and "transfer-encoding" not in head.headers
+        self._declared_bytes = int(declared) if is_usable else 0
 
     async def fill(self, chunks: AsyncIterator[bytes], broken: type[Exception]) -> Failure | None:
         inflater = inflater_for(self._head.headers.get("content-encoding", ""))
         if inflater is None:
             return _UNDECODABLE
+        known_bytes = self._declared_bytes if type(inflater) is Plain else 0
         try:
             async for chunk in chunks:
                 for piece in inflater.inflate(chunk):
-                    self.data += piece
-                    if len(self.data) >= SNIFF_BYTES and (refusal := self._choose_limit()):
+                    await self._make_room(self.data.tell() + len(piece), known_bytes)
+                    self.data.write(piece)
+                    if self.data.tell() >= SNIFF_BYTES and (refusal := self._choose_limit()):
                         return refusal
-                    if self.limit is not None and len(self.data) > self.limit:
+                    if self._limit is not None and self.data.tell() > self._limit:
+                        self.data.truncate(self._limit)
+                        self.is_cut = True
                         return self._over_limit
         except DAMAGED:
             return _UNDECODABLE
         except broken:
-            return _CUT_SHORT
-        return self._choose_limit() if inflater.is_finished else _CUT_SHORT
+            return CUT_SHORT
+        return self._choose_limit() if inflater.is_finished else CUT_SHORT
+
+    async def _make_room(self, held_bytes: int, known_bytes: int) -> None:
+        """A body of unknown length is taken for a small one until it proves not to be."""
+        if self._share and self._limit and max(held_bytes, known_bytes) > SMALL_BYTES:
+            final_bytes = min(known_bytes, self._limit) if held_bytes <= known_bytes else self._limit
+            await self._share.grow(min(held_bytes, final_bytes), final_bytes)
 
     def _choose_limit(self) -> Failure | None:
-        if self.limit is not None:
+        if self._limit is not None:
             return None
-        found, status = sniff(self._head.content_type, bytes(self.data[:SNIFF_BYTES])), self._head.status
+        found, status = sniff(self._head.content_type, self.data.getvalue()[:SNIFF_BYTES]), self._head.status
         if found is Format.UNSUPPORTED:
             return Failure(Reason.UNSUPPORTED_CONTENT_TYPE, origin_status=status)
-        self.limit = MAX_BYTES[found]
+        self._limit = MAX_BYTES[found]
         if found is not Format.TEXT:  # Half a text file is still of use.
             detail = (
-                f"The content is over the {self.limit // MIB} MiB limit for its type. Use another source."
+                f"The content is over the {self._limit // MIB} MiB limit for its type. Use another source."
             )
             self._over_limit = Failure(Reason.TOO_LARGE, detail, origin_status=status)
-        declared = self._head.headers.get("content-length", "")
-        return self._over_limit if declared.isdecimal() and int(declared) > self.limit else None
+        return self._over_limit if self._declared_bytes > self._limit else None

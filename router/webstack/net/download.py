@@ -1,15 +1,22 @@
 """The guarded download: tier 1's way of sending one request."""
 
+import re
 import ssl
-from collections.abc import Iterable
-from typing import Any
+from contextlib import aclosing
+from functools import lru_cache
+from string import punctuation
+from urllib.parse import quote
 
-import httpcore
-import httpx
-
-from webstack.net.body import receive
+from webstack.net.body import CUT_SHORT, receive
+from webstack.net.chains import Chains
+from webstack.net.connection import Broken, Connection, Request
+from webstack.net.dial import UNKNOWN_ISSUER, dial
 from webstack.net.hop import Hop
-from webstack.net.tls import tls_context
+from webstack.net.http1 import Http1
+from webstack.net.http2 import Http2
+from webstack.net.idle import IdleConnections
+from webstack.net.inflate import ACCEPT_ENCODING
+from webstack.net.tls import empty_context, tls_context
 from webstack_common import __version__
 from webstack_common.failures import Failure, Reason
 from webstack_common.guard import Guard
@@ -18,41 +25,14 @@ from webstack_common.wire import Snapshot
 _HEADERS = {
     "user-agent": f"webstack/{__version__}",
     "accept": "text/html, */*;q=0.8",
-    "accept-encoding": "gzip, br",  # Only what we can inflate in bounded steps.
+    "accept-encoding": ACCEPT_ENCODING,
 }
-_TIMEOUTS = {"connect": 8.0}
+_URL = re.compile(r"https?://([^/?#]+)/?([^#]*)")
+_SENDABLE = re.compile(r"[!#-'*+.^-`|~0-9a-z-]+:[^\r\n\0]*")
+_MAX_HTTP1_ORIGINS = 1024
+_MISUSED_CONNECTION = (408, 421)  # A kept connection's way of saying "ask on a new one".
 
-
-class _Refused(Exception):
-    def __init__(self, failure: Failure) -> None:
-        self.failure = failure
-
-
-class _GuardedDialer(httpcore.AsyncNetworkBackend):
-    """The check sits here, so the address checked is the address dialled and TLS still sees the name."""
-
-    def __init__(self, guard: Guard) -> None:
-        self._guard = guard
-        self._backend = httpcore.AnyIOBackend()
-
-    async def connect_tcp(
-        self,
-        host: str,
-        port: int,
-        timeout: float | None = None,  # noqa: ASYNC109 - httpcore's signature
-        local_address: str | None = None,
-        socket_options: Iterable[Any] | None = None,
-    ) -> httpcore.AsyncNetworkStream:
-        addresses = await self._guard.resolve(host, port)
-        if isinstance(addresses, Failure):
-            raise _Refused(addresses)
-        *others, last = addresses[:3]
-        for address in others:
-            try:
-                return await self._backend.connect_tcp(address, port, timeout and timeout / 2)
-            except (httpcore.ConnectError, httpcore.ConnectTimeout):
-                continue
-        return await self._backend.connect_tcp(last, port, timeout)
+_Origin = tuple[bool, str, int]
 
 
 class Downloader:
@@ -60,59 +40,101 @@ class Downloader:
 
     def __init__(self, guard: Guard) -> None:
         self._guard = guard
-        self._transport: httpx.AsyncHTTPTransport | None = None
+        self._chains = Chains(guard)
+        self._idle = IdleConnections[Connection]()
+        self._http1_origins: dict[_Origin, None] = {}
+        """Whose HTTP/2 has failed us, oldest first."""
 
     async def send(self, hop: Hop) -> Snapshot | Failure:
-        # Left to httpx, the host must pass IDNA 2008, which is stricter than browsers are.
-        headers = {"host": hop.url.split("/")[2]} | _HEADERS
-        try:
-            request = httpx.Request(
-                "GET" if hop.body is None else "POST",
-                hop.url,
-                headers=headers | {name.lower(): value for name, value in hop.headers.items()},
-                content=hop.body,
-                extensions={"timeout": _TIMEOUTS, "sni_hostname": hop.host.strip("[]")},
-            )
-            response = await self._open().handle_async_request(request)
-            try:
-                return await receive(
-                    hop,
-                    response.status_code,
-                    response.headers.raw,
-                    response.aiter_raw(),
-                    httpx.TransportError,
-                )
-            finally:
-                await response.aclose()
-        except _Refused as refusal:
-            return refusal.failure
-        except (httpx.InvalidURL, UnicodeError):
+        if (request := _request(hop)) is None:
             return Failure(Reason.INVALID_URL)
-        except httpx.TimeoutException:
-            return Failure(Reason.TIMEOUT)
-        except (httpx.TransportError, ssl.SSLError) as error:
-            return Failure(Reason.TLS_ERROR if _is_tls(error) else Reason.CONNECTION_FAILED)
+        origin = _origin(hop)
+        if kept := self._idle.take(origin):
+            if kept.is_stale():
+                await kept.aclose()
+            elif result := await self._exchange(kept, hop, request, is_kept=True):
+                return result
+        for may_use_http2 in (origin not in self._http1_origins, False):
+            connection = await self._connect(hop, may_use_http2)
+            if isinstance(connection, Failure):
+                return connection
+            if result := await self._exchange(connection, hop, request, is_kept=False):
+                return result
+            if not isinstance(connection, Http2):
+                break
+            self._avoid_http2(origin)
+        return Failure(Reason.CONNECTION_FAILED)
 
     async def aclose(self) -> None:
-        if self._transport:
-            await self._transport.aclose()
+        await self._idle.aclose()
 
-    def _open(self) -> httpx.AsyncHTTPTransport:
-        """On first need: a cached read from the command line should not wait for certificates to load."""
-        if self._transport is None:
-            self._transport = httpx.AsyncHTTPTransport(verify=tls_context(), trust_env=False)
-            # httpx has no argument for a dialer. The guard's tests fail if this attribute moves.
-            self._transport._pool = httpcore.AsyncConnectionPool(
-                tls_context(),
-                max_connections=None,
-                max_keepalive_connections=32,
-                keepalive_expiry=5,
-                network_backend=_GuardedDialer(self._guard),
+    async def _exchange(
+        self, connection: Connection, hop: Hop, request: Request, *, is_kept: bool
+    ) -> Snapshot | Failure | None:
+        """None if the connection gave no answer."""
+        try:
+            status, headers = await connection.start(request)
+            if is_kept and status in _MISUSED_CONNECTION:
+                return None
+            async with aclosing(connection.chunks()) as chunks:
+                result = await receive(hop, status, headers, chunks, Broken)
+            if result is CUT_SHORT and isinstance(connection, Http2):
+                self._avoid_http2(_origin(hop))
+            return result
+        except Broken:
+            return None
+        finally:
+            await (
+                self._idle.keep(_origin(hop), connection) if connection.is_reusable else connection.aclose()
             )
-        return self._transport
+
+    async def _connect(self, hop: Hop, may_use_http2: bool) -> Connection | Failure:
+        stream = await dial(self._guard, hop.host, hop.port, self._tls(hop), http2=may_use_http2)
+        # A chain that we completed earlier may have been replaced since.
+        is_refused = isinstance(stream, Failure) and stream.reason is Reason.TLS_ERROR
+        if (stream is UNKNOWN_ISSUER or (is_refused and self._chains.issuers(hop))) and (
+            await self._chains.complete(hop)
+        ):
+            stream = await dial(self._guard, hop.host, hop.port, self._tls(hop), http2=may_use_http2)
+        if isinstance(stream, Failure):
+            return stream
+        tls = stream.get_extra_info("ssl_object")
+        return Http2(stream) if tls and tls.selected_alpn_protocol() == "h2" else Http1(stream)
+
+    def _tls(self, hop: Hop) -> ssl.SSLContext | None:
+        if not hop.url.startswith("https:"):
+            return None
+        return _context_with(issuers) if (issuers := self._chains.issuers(hop)) else tls_context()
+
+    def _avoid_http2(self, origin: _Origin) -> None:
+        self._http1_origins[origin] = None
+        if len(self._http1_origins) > _MAX_HTTP1_ORIGINS:
+            del self._http1_origins[next(iter(self._http1_origins))]
 
 
-def _is_tls(error: BaseException | None) -> bool:
-    while error and not isinstance(error, ssl.SSLError):
-        error = error.__cause__ or error.__context__
-    return error is not None and not isinstance(error, ssl.SSLWantReadError | ssl.SSLEOFError)
+def _origin(hop: Hop) -> _Origin:
+    return hop.url.startswith("https:"), hop.host, hop.port
+
+
+@lru_cache(32)
+def _context_with(issuers: str) -> ssl.SSLContext:
+    context = empty_context()
+    context.load_verify_locations(cadata=issuers)
+    return context
+
+
+def _request(hop: Hop) -> Request | None:
+    if not (url := _URL.match(hop.url)):
+        return None
+    headers = {"host": url[1]} | _HEADERS | {name.lower(): text.strip() for name, text in hop.headers.items()}
+    if hop.body is not None:
+        headers["content-length"] = str(len(hop.body))
+    if not all(_SENDABLE.fullmatch(f"{name}:{text}") for name, text in headers.items()):
+        return None
+    return Request(
+        method=b"GET" if hop.body is None else b"POST",
+        authority=headers.pop("host").encode(),
+        target=b"/" + quote(url[2], safe=punctuation).encode(),
+        headers=[(name.encode(), text.encode(errors="replace")) for name, text in headers.items()],
+        body=hop.body or b"",
+    )

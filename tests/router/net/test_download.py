@@ -1,5 +1,6 @@
 import gzip
 import tracemalloc
+import zlib
 
 import brotli
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from tests.support.pages import article
 from tests.support.stack import open_test_stack, read
 from webstack.models.extract import ExtractRequest
+from webstack.net.inflate import inflater_for, zstd
 
 MIB = 1024 * 1024
 WHOLE = {"max_chars": 10_000_000}
@@ -14,6 +16,9 @@ PACKERS = [
     ("gzip", lambda body: gzip.compress(body[:9]) + gzip.compress(body[9:])),
     ("GZIP", lambda body: gzip.compress(body, 1)),
     ("br", lambda body: brotli.compress(body, quality=2)),
+    ("deflate", lambda body: zlib.compress(body, 1, wbits=-15)),
+    ("zstd", lambda body: zstd.compress(body[:9]) + zstd.compress(body[9:])),
+    ("deflate, identity, gzip", lambda body: gzip.compress(zlib.compress(body, 1))),
 ]
 
 
@@ -111,6 +116,22 @@ async def test_a_compressed_body_is_inflated_and_a_cut_one_is_never_served(eithe
     assert cut.error.reason == "connection_failed"
 
 
+@pytest.mark.parametrize(("encoding", "pack"), PACKERS)
+@pytest.mark.parametrize("step", [1, 100_000])
+def test_a_body_inflates_whole_wherever_it_is_split(encoding, pack, step):
+    for text in (b"a" * (256 * 1024 + extra) for extra in (0, 1, 99)):
+        inflater, packed = inflater_for(encoding), pack(text)
+        chunks = [packed[start : start + step] for start in range(0, len(packed), step)]
+        assert b"".join(piece for chunk in chunks for piece in inflater.inflate(chunk)) == text
+        assert inflater.is_finished
+
+
+async def test_a_bomb_of_padding_between_two_encodings_is_refused(stack, site):
+    body = zstd.compress(gzip.compress(b"text") + bytes(60 * MIB))
+    url = site.serve("/a", body, headers={"Content-Encoding": "gzip, zstd"})
+    assert (await read(stack, url)).error.reason == "parse_failed"
+
+
 async def test_a_body_shorter_than_its_length_is_never_served(either, site):
     def short(exchange):
         exchange.start(200, {"Content-Type": "text/html", "Content-Length": 99_999, "Connection": "close"})
@@ -139,9 +160,9 @@ async def test_a_page_that_drips_times_out_alone(either, site):
     assert [attempt.outcome for attempt in slow.attempts] == ["deadline_exceeded"]
 
 
-async def test_cookies_are_not_kept(either, site):
-    site.serve("/b", "text", content_type="text/plain")
-    await read(either, site.serve("/a", status=302, headers={"Location": "/b", "Set-Cookie": "id=1"}))
+async def test_cookies_do_not_outlive_their_read(either, site):
+    await read(either, site.serve("/a", "text", content_type="text/plain", headers={"Set-Cookie": "id=1"}))
+    await read(either, site.serve("/b", "text", content_type="text/plain"))
     assert site.hits("/b")[0].headers["cookie"] is None
 
 

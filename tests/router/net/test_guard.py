@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from tests.support.dns import STALL, Dns
+from tests.support.dns import SERVFAIL, STALL
 from tests.support.internet import server_tls
 from tests.support.pages import CHALLENGE, article
 from tests.support.site import Site
@@ -18,12 +18,6 @@ def unlisted():
         unlisted.serve("*", article())
         yield unlisted
     assert unlisted.connections == 0
-
-
-@pytest.fixture
-def dns():
-    with Dns() as dns:
-        yield dns
 
 
 @pytest.mark.parametrize(
@@ -67,15 +61,40 @@ async def test_an_answer_that_mixes_addresses_is_refused(site, dns):
 
 
 @pytest.mark.parametrize("tier", [1, 2])
-async def test_an_answer_that_changes_after_the_check_is_refused(site, dns, tier):
+@pytest.mark.parametrize("is_remembered", [True, False])
+async def test_an_answer_that_changes_after_the_check_is_never_dialled(
+    site, dns, tier, is_remembered, monkeypatch
+):
+    if not is_remembered:
+        monkeypatch.setattr("webstack_common.guard._MIN_TTL_SECONDS", 0)
+    site.serve("/", article())
     answers = itertools.chain([["127.0.0.1"]], itertools.repeat(["127.0.0.2"]))
     dns.names["moving.test"] = lambda: next(answers)
     settings = {"dns_servers": [dns.address], "robots_exempt_sites": "moving.test", "tiers": "1,2"}
     with Site("127.0.0.2", site.port) as unlisted:
         async with open_test_stack(site, **settings) as stack:
             source = await read(stack, site.url("/", "moving.test"), tier=tier)
-    assert source.error.reason == "private_address"
-    assert unlisted.connections == site.connections == 0
+    assert (source.error and source.error.reason) == (None if is_remembered else "private_address")
+    assert unlisted.connections == 0
+
+
+@pytest.mark.parametrize("aaaa", [SERVFAIL, STALL, None], ids=["servfail", "silence", "nxdomain"])
+async def test_a_good_a_record_is_enough_and_is_asked_for_once(site, dns, aaaa):
+    questions = []
+    dns.names["half.test"], dns.ipv6["half.test"] = lambda: questions.append("A") or [site.host], aaaa
+    site.redirect("/a", "/b")
+    site.serve("/b", "text", content_type="text/plain")
+    async with open_test_stack(site, dns_servers=[dns.address]) as stack:
+        source = await read(stack, site.url("/a", "half.test"), deadline_seconds=4)
+    assert (source.markdown, questions) == ("text", ["A"])
+
+
+async def test_a_private_aaaa_record_is_refused(site, dns, monkeypatch):
+    monkeypatch.setattr("webstack_common.guard._WAIT_FOR_AAAA_SECONDS", 5)  # For a busy machine.
+    dns.names["mixed.test"], dns.ipv6["mixed.test"] = [site.host], ["::1"]
+    async with open_test_stack(site, dns_servers=[dns.address]) as stack:
+        assert (await read(stack, site.url("/", "mixed.test"))).error.reason == "private_address"
+    assert site.connections == 0
 
 
 async def test_proxy_variables_are_ignored(site, unlisted, monkeypatch):

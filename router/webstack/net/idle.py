@@ -1,0 +1,41 @@
+"""Connections that are kept open between requests."""
+
+import time
+from collections.abc import Hashable
+from typing import Generic, Protocol, TypeVar
+
+import anyio
+
+_IDLE_SECONDS = 30.0  # Well short of when a NAT forgets a connection without telling either end.
+_MAX_IDLE = 64
+
+
+class _Closable(Protocol):
+    async def aclose(self) -> None: ...
+
+
+C = TypeVar("C", bound=_Closable)
+
+
+class IdleConnections(Generic[C]):
+    def __init__(self) -> None:
+        self._kept: list[tuple[float, Hashable, C]] = []
+        """Oldest first, each with the time at which it expires."""
+
+    def take(self, origin: Hashable) -> C | None:
+        for index, (expires_at, key, _) in reversed(list(enumerate(self._kept))):
+            if key == origin and expires_at > time.monotonic():
+                return self._kept.pop(index)[2]
+        return None
+
+    async def keep(self, origin: Hashable, connection: C) -> None:
+        self._kept.append((time.monotonic() + _IDLE_SECONDS, origin, connection))
+        await self._trim(_MAX_IDLE)
+
+    async def aclose(self) -> None:
+        await self._trim(0)
+
+    async def _trim(self, count: int) -> None:
+        with anyio.CancelScope(shield=True):
+            while self._kept and (len(self._kept) > count or self._kept[0][0] < time.monotonic()):
+                await self._kept.pop(0)[2].aclose()
