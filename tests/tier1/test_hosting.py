@@ -15,7 +15,7 @@ from tests.support.programs import wait_until
 from tests.support.server import Process
 from tests.support.stack import open_test_stack, read
 from webstack_common.wire import ConvertOptions, Snapshot
-from webstack_tier1.pool import ConverterPool
+from webstack_tier1.pool import ConverterPool, _idle
 
 
 @pytest.fixture(scope="module")
@@ -47,8 +47,9 @@ def converters(parent):
 
 
 def end_converters():
-    for process in converters(psutil.Process()):
-        process.kill()
+    for child in list(_idle):
+        child.process.kill()
+        child.process.wait()  # It shows as a zombie a moment before the pool can learn of its end.
     wait_until(lambda: not converters(psutil.Process()))
 
 
