@@ -111,6 +111,6 @@ def test_every_answer_is_right_and_memory_is_flat(web):
         # A leak of 1 KiB a request would be over these 8 MiB.
         assert router_mib[-1] - max(router_mib[:WARM_ROUNDS]) < 8
         assert converters_mib[-1] - max(converters_mib[:WARM_ROUNDS]) < 8
-        assert len(router.children()) <= 4
+        assert len(router.children()) <= 5
         wait_until(lambda: router.num_fds() < files_at_start + 64)  # Kept connections, pipes and databases.
         assert sum(file.stat().st_size for file in server.data_dir.glob("cache.db*")) < 32 * MIB

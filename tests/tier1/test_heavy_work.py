@@ -126,6 +126,21 @@ async def test_work_that_turns_out_heavy_leaves_the_light_lane_and_is_still_done
     await scanning
 
 
+async def test_large_bodies_that_are_not_yet_known_to_be_heavy_leave_a_place_for_small_pages():
+    end_converters()
+    pool = ConverterPool(1)
+    await convert(pool, article().encode())
+    (busy,) = converters(psutil.Process())
+    busy.suspend()  # It uses no CPU, so its job stays in the light lane.
+    large = [convert(pool, table(3000)) for _ in range(3)]
+    assert (await asyncio.wait_for(convert(pool, article().encode()), 60)).title == "Tide pools"
+    assert not any(task.done() for task in large)
+    for task in large:
+        task.cancel()
+    await asyncio.wait(large)
+    assert "| 2999 |" in (await asyncio.wait_for(convert(pool, table(3000)), 60)).markdown
+
+
 async def test_work_that_turns_out_heavy_goes_on_if_there_is_room_and_its_process_is_replaced(monkeypatch):
     monkeypatch.setattr("webstack_tier1.pool._LIGHT_CPU_SECONDS", 0.02)
     end_converters()

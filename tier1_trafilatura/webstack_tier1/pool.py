@@ -36,15 +36,17 @@ log = structlog.get_logger()
 _MAX_WAITING = 512
 _SPARE_SECONDS = 10
 _LIGHT_CPU_SECONDS = 1.0  # About 25 ordinary pages.
-# Four light processes and the heavy lane together stay under the 3 GiB of the mesh's worker.
-_LIGHT_BYTES = 192 * MIB
+# Five light processes and the heavy lane together stay under the 3 GiB of the mesh's worker.
+_LIGHT_BYTES = 160 * MIB
 _HEAVY_LANE_BYTES = 2048 * MIB
 _IDLE_BYTES = 128 * MIB  # Twice a new process. The allocator returns little, so a larger one is replaced.
+_SMALL_BODY_BYTES = 256 * 1024
 _YIELD_SECONDS_PER_BYTE = 1 / 20_000  # Shortest first, but no job is passed for ever.
 _MAX_YIELD_SECONDS = 10
 _BACKLOG_SECONDS = 1
 _WATCH_SECONDS = 0.05
 _START_WATCH_SECONDS = 0.004
+_START_CPU_SECONDS = 0.2
 _MAX_START_SECONDS = 30
 _CHILD_ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
@@ -175,6 +177,23 @@ class _Job:
     options: ConvertOptions
     grade: _Grade
     """The place that it holds."""
+    gate: Lane | None
+    """A large body holds a place here too, for as long as it is in the light lane."""
+
+    async def enter(self, yield_seconds: float) -> None:
+        if self.gate:
+            await self.gate.take(1, yield_seconds)
+        try:
+            await self.grade.lane.take(self.grade.shares, 0 if self.gate else yield_seconds)
+        except BaseException:
+            self.give_back(0)
+            raise
+
+    def give_back(self, shares: int) -> None:
+        self.grade.lane.give_back(shares)
+        if self.gate:
+            self.gate.give_back(1)
+            self.gate = None
 
 
 class ConverterPool:
@@ -182,7 +201,9 @@ class ConverterPool:
 
     def __init__(self, processes: int | None = None) -> None:
         processes = processes or min(os.cpu_count() or 1, 4)
-        self._light = _Grade(Lane(processes), 1, _LIGHT_CPU_SECONDS, _LIGHT_BYTES)
+        # Large bodies may yet turn out heavy, so they never get the light lane's last place.
+        self._large = Lane(processes)
+        self._light = _Grade(Lane(processes + 1), 1, _LIGHT_CPU_SECONDS, _LIGHT_BYTES)
         self._heavy = _Grade(Lane(processes), 1, resident_bytes=_HEAVY_LANE_BYTES / processes)
         self._huge = _Grade(self._heavy.lane, processes)  # Alone, up to the limit of its process.
         self._threads = anyio.CapacityLimiter(math.inf)  # Or they would queue behind the router's own.
@@ -193,21 +214,22 @@ class ConverterPool:
             _keep_one_ready()
 
     async def convert(self, snapshot: Snapshot, options: ConvertOptions) -> Document | Failure:
-        grade = self._light
-        yield_seconds = min(len(snapshot.body) * _YIELD_SECONDS_PER_BYTE, _MAX_YIELD_SECONDS)
-        while grade.lane.waiting < _MAX_WAITING:
-            await grade.lane.take(grade.shares, yield_seconds if grade is self._light else 0)
-            job = _Job(snapshot, options, grade)
+        grade, size = self._light, len(snapshot.body)
+        gate = self._large if size > _SMALL_BODY_BYTES else None
+        yield_seconds = min(size * _YIELD_SECONDS_PER_BYTE, _MAX_YIELD_SECONDS)
+        while (gate or grade.lane).waiting < _MAX_WAITING:
+            job = _Job(snapshot, options, grade, gate)
+            await job.enter(yield_seconds)
             try:
                 result = await self._run(job)
             except (EOFError, OSError, pickle.UnpicklingError):
                 log.warning("converter_died")
                 return Failure(Reason.CONVERTER_UNAVAILABLE)
             finally:
-                job.grade.lane.give_back(job.grade.shares)
+                job.give_back(job.grade.shares)
             if not isinstance(result, _Grade):
                 return result
-            grade = result
+            grade, gate, yield_seconds = result, None, 0
         return Failure(Reason.OVERLOADED, retry_after_seconds=1)
 
     async def _run(self, job: _Job) -> Document | Failure | _Grade:
@@ -243,16 +265,18 @@ class ConverterPool:
         while True:
             await anyio.sleep(_WATCH_SECONDS)
             used, held = child.usage(), job.grade
-            is_quick = used.cpu_seconds - started.cpu_seconds <= held.cpu_seconds
-            if is_quick and used.resident_bytes <= held.resident_bytes:
+            cpu_seconds = used.cpu_seconds - started.cpu_seconds
+            if held is self._light and cpu_seconds > _START_CPU_SECONDS:
+                self.prepare()  # The next page must not wait for this one to end.
+            if cpu_seconds <= held.cpu_seconds and used.resident_bytes <= held.resident_bytes:
                 continue
             wanted = self._above(held)
             kept = held.shares if wanted.lane is held.lane else 0
             if wanted.shares > kept and not wanted.lane.try_take(wanted.shares - kept):
                 work.cancel()
                 return
+            job.give_back(held.shares - kept)
             job.grade = wanted
-            held.lane.give_back(held.shares - kept)
             child.give_way()
             self.prepare()
 
@@ -260,14 +284,15 @@ class ConverterPool:
         return self._heavy if grade is self._light else self._huge
 
     async def health(self) -> Component:
-        light, heavy = self._light.lane, self._heavy.lane
+        light, large, heavy = self._light.lane, self._large, self._heavy.lane
+        seconds = max(lane.longest_wait_seconds for lane in (light, large, heavy))
         has_ocr = shutil.which("tesseract")
         detail = f"Up to {light.shares} pages and {heavy.shares} heavy documents are converted at once."
         detail += " OCR is on." if has_ocr else " OCR is off."
         # A burst of pages is gone in a moment. Whoever waits for a heavy document waits long.
-        if heavy.waiting or light.longest_wait_seconds > _BACKLOG_SECONDS:
-            seconds = max(light.longest_wait_seconds, heavy.longest_wait_seconds)
-            backlog = f"Waiting, for up to {seconds:.0f} s: {heavy.waiting} heavy and {light.waiting} other."
+        if heavy.waiting or seconds > _BACKLOG_SECONDS:
+            others = light.waiting + large.waiting
+            backlog = f"Waiting, for up to {seconds:.0f} s: {heavy.waiting} heavy and {others} other."
             fix = "If this lasts, send fewer documents at once, or run more tier 1 workers."
             return Component(name="tier1", state="degraded", detail=f"{backlog} {detail}", fix=fix)
         fix = "To read scanned PDFs, install Tesseract: apt install tesseract-ocr, or brew install tesseract."
