@@ -3,22 +3,21 @@
 `python -m tests.mesh.rollback_probe [REVISION]` exits with 1 if a claim fails, and 77 if it cannot run.
 """
 
-import os
 import sqlite3
 import sys
 import tempfile
 import time
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
-
-import httpx
 
 from mesh.images import export
 from mesh.project import ROOT, output
 from tests.support.pages import article
-from tests.support.server import TOKEN, Process
+from tests.support.server import TOKEN
 from tests.support.site import Site
 from tests.support.stack import sealed_off
+from tests.upgrade.release import Release
 
 DID_NOT_RUN = 77
 _LAST_LINE = "On day 599 the tide turned twice."
@@ -27,26 +26,9 @@ _LONG = article("Tide tables", *(f"On day {day} the tide turned twice." for day 
 
 @contextmanager
 def _router(code, settings):
-    """Yields a function that reads a URL. `code` is a checkout, whose packages outrank the installed ones."""
-    start = f"""
-import webstack
-assert webstack.__file__.startswith({str(code)!r})
-from webstack.faces.cli import main
-main()"""
-    process = Process([sys.executable, "-c", start, "serve"], settings)
-    folders = {str(package.parents[1]) for package in code.glob("*/webstack*/__init__.py")}
-    process.env["PYTHONPATH"] = os.pathsep.join(folders)
-
-    def read(url, max_chars=1_000_000):
-        request = {"urls": [url], "max_chars": max_chars, "mode": "deep"}
-        headers = {"Authorization": f"Bearer {TOKEN}"}
-        answer = httpx.post(
-            f"{process.url}/v1/extract", json=request, headers=headers, timeout=120, trust_env=False
-        )
-        return answer.raise_for_status().json()["data"]["results"][0]
-
-    with process:
-        yield read
+    """Yields a function that reads a URL. `code` is a checkout."""
+    with Release.of_checkout(code).serve(settings, TOKEN) as api:
+        yield partial(api.read, mode="deep")
 
 
 def _telemetry(data_dir):
