@@ -7,8 +7,7 @@ import anyio
 import pytest
 from anyio import to_thread
 
-from tests.support.site import Site
-from tests.support.stack import open_test_stack, read
+from tests.support.stack import read
 from tests.support.tokenizers import real_tokens
 from webstack.core import digesting
 from webstack.digest import excerpt as excerpt_module
@@ -18,18 +17,6 @@ from webstack.models.extract import ExtractRequest
 FACT = "The zeppelin burned at noon."
 BOOK = "The tide came in and went out again.\n\n" * 8000 + FACT
 TEXT = {"content_type": "text/plain; charset=utf-8"}
-
-
-@pytest.fixture
-def site():
-    with Site() as site:
-        yield site
-
-
-@pytest.fixture
-async def stack(site):
-    async with open_test_stack(site) as stack:
-        yield stack
 
 
 @pytest.fixture
