@@ -1,5 +1,6 @@
 """Passages and paging, off the event loop and within a call's time."""
 
+import asyncio
 import math
 import time
 from collections.abc import Callable
@@ -68,8 +69,9 @@ class Digester:
     def __init__(self, deadline: float, reranker: Reranker | None) -> None:
         self._deadline = deadline
         self._reranker = reranker
-        self._quick_turn = anyio.Lock()
-        self._slow_turn = anyio.Lock()
+        # anyio's locks are dear to make, and a cache hit would pay for them.
+        self._quick_turn = asyncio.Lock()
+        self._slow_turn = asyncio.Lock()
         self._cutting_ends: float | None = None
 
     async def lay_out(self, page: PageText) -> Failure | None:
@@ -107,7 +109,7 @@ class Digester:
         return await self._take_turn(self._quick_turn, work, self._cutting_ends)
 
     @staticmethod
-    async def _take_turn(turn: anyio.Lock, work: Callable[[], _T], deadline: float) -> _T | Failure:
+    async def _take_turn(turn: asyncio.Lock, work: Callable[[], _T], deadline: float) -> _T | Failure:
         async with turn:
             try:
                 return await run_stoppable(work, deadline)

@@ -45,7 +45,9 @@ class Trimmer:
         if self._query and chars > _SEARCH_AHEAD_CHARS:
             with phase("digest"):
                 self._prepared[index] = await self._digester.search(page, self._query)
-        elif is_long(page) and chars > self._allowance.chars // len(self._request.urls):
+        elif (
+            is_long(page) and (pages := len(self._request.urls)) > 1 and chars * pages > self._allowance.chars
+        ):
             with phase("digest"):
                 self._prepared[index] = await self._digester.lay_out(page)
 
@@ -53,6 +55,9 @@ class Trimmer:
         self, outcomes: Sequence[Outcome], share: Callable[[Allowance, Sequence[str]], list[Allowance]]
     ) -> list[Source]:
         texts = [outcome.reading.document.markdown if outcome.reading else "" for outcome in outcomes]
+        if not (self._query or self._allowance.tokens) and sum(map(len, texts)) < _INLINE_CHARS:
+            with phase("digest"):
+                return list(map(self._source, range(len(texts)), outcomes, share(self._allowance, texts)))
         long = sorted(at for at, page in self._pages.items() if is_long(page))
 
         def cut_short_pages() -> tuple[list[Allowance], dict[int, Source]]:
@@ -61,8 +66,8 @@ class Trimmer:
             return shares, {at: self._source(at, outcomes[at], shares[at]) for at in short}
 
         with phase("digest"):
-            is_light = not (self._query or self._allowance.tokens) and sum(map(len, texts)) < _INLINE_CHARS
-            shares, sources = cut_short_pages() if is_light else await run_stoppable(cut_short_pages)
+            is_idle = len(long) == len(texts) and not self._allowance.tokens
+            shares, sources = cut_short_pages() if is_idle else await run_stoppable(cut_short_pages)
             for at in long:
                 source = await self._digester.cut(
                     self._pages[at], partial(self._source, at, outcomes[at], shares[at])

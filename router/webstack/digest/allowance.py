@@ -17,7 +17,9 @@ class Allowance:
     count: Callable[[str], int] = count_tokens
 
     def fits(self, text: str) -> bool:
-        return len(text) <= self.chars and self._too_long_at(text, 0, len(text)) is None
+        return len(text) <= self.chars and (
+            self.tokens is None or self._too_long_at(text, 0, len(text)) is None
+        )
 
     def after(self, text: str) -> "Allowance":
         """What is left once `text` is spent."""
@@ -57,6 +59,8 @@ def share_by_rank(total: Allowance, texts: Sequence[str]) -> list[Allowance]:
 
 
 def _share(total: Allowance, texts: Sequence[str], weights: Sequence[float]) -> list[Allowance]:
+    if len(texts) == 1:
+        return [total]
     chars = _fill(total.chars, [len(text) for text in texts], weights)
     if total.tokens is None:
         return [Allowance(share) for share in chars]
