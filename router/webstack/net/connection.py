@@ -1,9 +1,11 @@
 """What HTTP/1.1 and HTTP/2 connections have in common."""
 
+import asyncio
 import ssl
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass
+from typing import Any
 
 import anyio
 import httpcore
@@ -28,10 +30,32 @@ class Request:
     body: bytes
 
 
+class _OneBlockAtATime(asyncio.Protocol):
+    """uvloop reads up to 8 MB before anyio stops it, which a body that waits for memory would hold."""
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._transport = transport
+        self._reader: Any = transport.get_protocol()
+        for name in ("connection_lost", "eof_received", "pause_writing", "resume_writing"):
+            setattr(self, name, getattr(self._reader, name))
+
+    def data_received(self, data: bytes) -> None:
+        self._reader.data_received(data)
+        self._transport.pause_reading()  # anyio resumes when it wants more.
+
+    @classmethod
+    def install(cls, stream: Any) -> None:
+        # Neither httpcore nor anyio shows its transport. Every download test fails if these attributes move.
+        transport = getattr(stream._stream, "transport_stream", stream._stream)._transport
+        if not transport.is_closing():
+            transport.set_protocol(cls(transport))
+
+
 class Connection(ABC):
     """It carries one request at a time. So a body that is abandoned, or must wait, disturbs no other."""
 
     def __init__(self, stream: httpcore.AsyncNetworkStream) -> None:
+        _OneBlockAtATime.install(stream)
         self._stream = stream
         self._unread = bytearray()
         self.is_reusable = False
