@@ -1,7 +1,9 @@
 """Connections that are kept open between requests."""
 
+import asyncio
 import time
 from collections.abc import Hashable
+from contextvars import Context
 from typing import Generic, Protocol, TypeVar
 
 import anyio
@@ -21,6 +23,7 @@ class IdleConnections(Generic[C]):
     def __init__(self) -> None:
         self._kept: list[tuple[float, Hashable, C]] = []
         """Oldest first, each with the time at which it expires."""
+        self._sweeper: asyncio.Task[None] | None = None
 
     def take(self, origin: Hashable) -> C | None:
         for index, (expires_at, key, _) in reversed(list(enumerate(self._kept))):
@@ -30,10 +33,20 @@ class IdleConnections(Generic[C]):
 
     async def keep(self, origin: Hashable, connection: C) -> None:
         self._kept.append((time.monotonic() + _IDLE_SECONDS, origin, connection))
+        if self._sweeper is None or self._sweeper.done():
+            self._sweeper = asyncio.create_task(self._sweep(), context=Context())  # It outlives this read.
         await self._trim(_MAX_IDLE)
 
     async def aclose(self) -> None:
         await self._trim(0)
+        if self._sweeper:
+            self._sweeper.cancel()
+
+    async def _sweep(self) -> None:
+        """An idle connection is not free: curl polls each of its own ten times a second."""
+        while self._kept:
+            await anyio.sleep(self._kept[0][0] - time.monotonic())
+            await self._trim(_MAX_IDLE)
 
     async def _trim(self, count: int) -> None:
         with anyio.CancelScope(shield=True):

@@ -1,4 +1,5 @@
 import socket
+import threading
 from contextlib import ExitStack
 
 import anyio
@@ -46,6 +47,21 @@ async def test_a_kept_connection_that_dies_as_it_is_used_costs_no_failure(site, 
         for _ in range(3):
             assert (await sender.send(hop(site.handle("/a", once)))).body == b"text"
     assert site.connections == 3
+
+
+@either_sender
+async def test_an_idle_connection_is_closed(site, kind, monkeypatch):
+    monkeypatch.setattr("webstack.net.idle._IDLE_SECONDS", 0.05)
+    closed = threading.Event()
+
+    def answer_and_watch(exchange):
+        exchange.reply("text")
+        if not exchange.rfile.read(1):
+            closed.set()
+
+    async with open_sender(site.address, kind=kind) as sender:
+        await sender.send(hop(site.handle("/a", answer_and_watch)))
+        assert await anyio.to_thread.run_sync(closed.wait, 10)
 
 
 async def test_bytes_past_a_body_are_never_the_next_page(site):
