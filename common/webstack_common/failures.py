@@ -102,7 +102,7 @@ RULES: dict[Reason, Rule] = {
     _R.STALE_CURSOR: Rule(_C.INVALID_REQUEST, _STOP, 0, False, "The page has changed since this cursor was made. Read it again without the cursor."),
     _R.BAD_TOKEN: Rule(_C.UNAUTHORIZED, _STOP, 0, False, "Send the server's token as 'Authorization: Bearer TOKEN'."),
     _R.ROBOTS_DISALLOW: Rule(_C.POLICY_REFUSED, _STOP, 0, False, f"The site's robots.txt forbids reading this URL. {_OTHER}"),
-    _R.ROBOTS_UNAVAILABLE: Rule(_C.POLICY_REFUSED, _STOP, 0, True, "The site's robots.txt answers with a server error, which forbids reading for now. Try again in a minute."),
+    _R.ROBOTS_UNAVAILABLE: Rule(_C.UPSTREAM_ERROR, _STOP, 0, True, "The site seems to be down: its robots.txt answers with a server error, so nothing was fetched. Try again in a minute."),
     _R.DOMAIN_BLACKOUT: Rule(_C.POLICY_REFUSED, _STOP, 0, False, f"The operator lists this site in WEBSTACK_BLACKOUT_SITES. {_OTHER}"),
     _R.PRIVATE_ADDRESS: Rule(_C.POLICY_REFUSED, _STOP, 0, False, "The URL leads to an address that is not public. If that is intended, or a VPN answers names from a reserved range, the operator can list it in WEBSTACK_ALLOW_ADDRESSES."),
     _R.NOT_FOUND: Rule(_C.NOT_FOUND, _STOP, 600, False, "The page does not exist. Check the URL, or search for its new address."),

@@ -119,6 +119,9 @@ class WorkerReply(Wire):
 
 
 class Converter(Protocol):
+    def prepare(self) -> None:
+        """A conversion is likely soon. Returns at once, and costs nothing when a converter is ready."""
+
     async def convert(self, snapshot: Snapshot, options: ConvertOptions) -> Document | Failure: ...
 
     async def health(self) -> Component: ...

@@ -21,6 +21,7 @@ from pydantic_settings import (
 from webstack.models.extract import Tier, TierName
 from webstack.models.search import EngineName
 from webstack.read.adapters.settings import AdapterSettings
+from webstack.read.options import DEFAULT_LANGUAGE
 from webstack_common.env_file import read_env_file
 from webstack_common.settings import CommaList, GuardSettings, Lowered, ServiceUrl, Site
 
@@ -69,6 +70,7 @@ HeaderName = Annotated[
     str, Lowered, _matching(r"(?!proxy-|host$)[a-z0-9_-]+", "a header, not Host or Proxy-*")
 ]
 HeaderValue = Annotated[SecretStr, _matching(r"[ -~]*", "one line of ASCII")]
+Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Folder = Annotated[Path, Stripped, AfterValidator(lambda path: path.expanduser().absolute())]
 
 
@@ -116,6 +118,10 @@ class Settings(AdapterSettings, GuardSettings):
     """The longest that a browser waits for content."""
     site_tiers: Annotated[dict[Site, TierName], NoDecode, BeforeValidator(_pairs)] = {}
     """Pins sites to one tier: `example.com=3,example.org=camofox`."""
+    accept_language: Annotated[
+        str, _matching(r"[A-Za-z*][A-Za-z0-9*,;=. -]*", "languages such as de, en;q=0.5")
+    ] = DEFAULT_LANGUAGE
+    """The languages that sites are asked for, as in `Accept-Language`."""
     site_headers: dict[Site, dict[HeaderName, HeaderValue]] = {}
     """Request headers for tiers 1 and 2, as JSON: `{"example.com": {"User-Agent": "mine"}}`."""
     archive: bool = False
@@ -127,9 +133,11 @@ class Settings(AdapterSettings, GuardSettings):
 
     # Politeness
     site_concurrency: int = Field(default=2, ge=1)
-    """Requests at a time to one registrable domain."""
-    site_gap_seconds: float = Field(default=1.0, ge=0, allow_inf_nan=False)
+    """Reads at a time of one registrable domain."""
+    site_gap_seconds: Seconds = 1.0
     """The time between their starts."""
+    site_gaps: Annotated[dict[Site, Seconds], NoDecode, BeforeValidator(_pairs)] = {}
+    """Another gap for some sites, such as your own: `docs.example.com=0,example.org=5`."""
     robots_exempt_sites: CommaList[Site] = []
     """Sites whose robots.txt is not consulted."""
 

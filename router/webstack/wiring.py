@@ -23,6 +23,7 @@ from webstack.models.extract import Tier
 from webstack.models.search import EngineName
 from webstack.net.download import Downloader
 from webstack.net.impersonate import Impersonator
+from webstack.net.memory import MemoryBudget
 from webstack.net.tls import tls_context
 from webstack.net.workers import RemoteConverter, RemoteRenderer
 from webstack.policy.blocklists import Blocklists
@@ -46,7 +47,8 @@ from webstack.search.searcher import Searcher
 from webstack.search.searxng import Searxng
 from webstack.settings import Settings
 from webstack.state.cache import SealedCache
-from webstack.state.limiter import Limiter, LocalLimiter
+from webstack.state.folder_limiter import FolderLimiter
+from webstack.state.limiter import Limiter
 from webstack.state.metrics import Metrics
 from webstack.state.routes import Routes
 from webstack.state.secrets import load_secret
@@ -76,23 +78,18 @@ async def open_stack(settings: Settings) -> AsyncIterator[Stack]:
 
         guard, client = settings.guard(), await opened.enter_async_context(_service_client())
         downloader = await opened.enter_async_context(aclosing(Downloader(guard)))
-        fetcher = _fetcher(settings, downloader, guard, cache, limiter)
         examiner = Examiner(_converter(settings, client))
+        fetcher = _fetcher(settings, downloader, guard, cache, limiter, examiner)
         renderers = await _renderers(settings, guard, client, opened)
+        impersonator = await opened.enter_async_context(aclosing(Impersonator(guard)))
         planner = Planner(
             adapters=build_adapters(fetcher, examiner, cache, settings),
-            tiers=_tiers(settings, fetcher, examiner, renderers),
+            tiers=_tiers(settings, fetcher, impersonator, renderers),
             pins=settings.site_tiers,
         )
         blocklists = await _blocklists(settings, fetcher, opened)
-        reader = Reader(
-            planner,
-            PageCache(cache, settings.cache_seconds, settings.archive),
-            routes,
-            limiter,
-            guard.blackouts,
-            blocklists,
-        )
+        pages = PageCache(cache, settings.cache_seconds, settings.archive, settings.accept_language)
+        reader = Reader(planner, fetcher, pages, routes, limiter, guard.blackouts, blocklists)
 
         engines = [_engine(name, settings, client, limiter) for name in settings.engine_order]
         searcher, reranker = Searcher(engines, cache, limiter, guard.blackouts), _reranker(settings)
@@ -140,20 +137,28 @@ async def _store(settings: Settings, opened: AsyncExitStack) -> Store:
 
 async def _limiter(settings: Settings, opened: AsyncExitStack) -> Limiter:
     if not settings.limiter_url:
-        return LocalLimiter()
+        return await opened.enter_async_context(aclosing(FolderLimiter(settings.data_dir / "limits")))
     from webstack.state.valkey_limiter import open_valkey_limiter
 
     return await opened.enter_async_context(open_valkey_limiter(_plain(settings.limiter_url)))
 
 
 def _fetcher(
-    settings: Settings, downloader: Downloader, guard: Guard, cache: SealedCache, limiter: Limiter
+    settings: Settings,
+    downloader: Downloader,
+    guard: Guard,
+    cache: SealedCache,
+    limiter: Limiter,
+    examiner: Examiner,
 ) -> Fetcher:
     return Fetcher(
         sender=downloader,
         guard=guard,
         robots=Robots(cache, limiter),
-        pacer=Pacer(limiter, settings.site_concurrency, settings.site_gap_seconds),
+        pacer=Pacer(limiter, settings.site_concurrency, settings.site_gap_seconds, settings.site_gaps),
+        examiner=examiner,
+        memory=MemoryBudget(),
+        accept_language=settings.accept_language,
         robots_exempt=SiteList(settings.robots_exempt_sites),
         site_headers={
             site: {name: _plain(value) for name, value in headers.items()}
@@ -195,13 +200,13 @@ async def _renderers(
 
 
 def _tiers(
-    settings: Settings, fetcher: Fetcher, examiner: Examiner, renderers: dict[Tier, Renderer]
+    settings: Settings, fetcher: Fetcher, impersonator: Impersonator, renderers: dict[Tier, Renderer]
 ) -> list[Step]:
-    steps: list[Step] = []
+    examiner, steps = fetcher.examiner, list[Step]()
     if 1 in settings.tier_numbers:
         steps.append(DownloadStep(fetcher, examiner))
     if 2 in settings.tier_numbers:
-        steps.append(ImpersonateStep(fetcher, examiner, Impersonator(fetcher.guard)))
+        steps.append(ImpersonateStep(fetcher, examiner, impersonator))
     mobile = [(Tier.MOBILE, renderers[Tier.CRAWL4AI])] if Tier.CRAWL4AI in renderers else []
     for name, renderer in [*renderers.items(), *mobile]:
         steps.append(RenderStep(fetcher, examiner, renderer, settings.render_seconds, name))
@@ -221,8 +226,9 @@ async def _blocklists(settings: Settings, fetcher: Fetcher, opened: AsyncExitSta
 
 async def _download_list(fetcher: Fetcher, url: str) -> bytes | Failure:
     target = parse_target(url)
-    ask = FetchOptions(max_bytes=_MAX_BLOCKLIST_BYTES, api=True)
-    file = target if isinstance(target, Failure) else await fetcher.fetch(target, ask)
+    options = FetchOptions(max_bytes=_MAX_BLOCKLIST_BYTES, api=True)
+    with fetcher.session() as session:
+        file = target if isinstance(target, Failure) else await fetcher.fetch(target, session, options)
     if isinstance(file, Failure):
         return file
     return Failure(Reason.TOO_LARGE) if file.cut else status_failure(file) or file.body

@@ -1,7 +1,7 @@
 """Many URLs side by side, each handed over as it finishes."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ from webstack_common.failures import Failure, Reason
 
 _AT_ONCE = 20
 _MAX_RETRIES = 3
+_UNSTATED_WAIT_SECONDS = 2.0
 _LEAST_WAIT_SECONDS = 0.1
 _TIME_TO_READ_SECONDS = 1.0
 
@@ -33,8 +34,6 @@ class Patience:
     seconds: float
     """The longest that it is waited for, without a page from it."""
     deadline: float = math.inf
-    unstated_seconds: float = math.inf
-    """The first wait, if the site names none."""
     on_wait: Callable[[str, float], None] = lambda site, seconds: None
 
 
@@ -54,6 +53,8 @@ async def read_many(
     if len(urls) == 1:  # Its caller can choose whether to wait. A task group would add a tenth to a hit.
         await deliver(0, await read(0, parse_target(urls[0])))
         return
+    targets = list(map(parse_target, urls))
+    counts = Counter(map(_site, targets))
     sites = defaultdict[str, anyio.Semaphore](lambda: anyio.Semaphore(per_site or len(urls)))
     in_all = anyio.Semaphore(_AT_ONCE) if per_site else nullcontext()
     busy_since: dict[str, float] = {}
@@ -63,7 +64,11 @@ async def read_many(
             busy_since.pop(site, None)
             return None
         now, stated = anyio.current_time(), failure.retry_after_seconds
-        seconds = patience.unstated_seconds * 2**retries if stated is None else stated
+        if (
+            stated is None and counts[site] == 1
+        ):  # Our own pace is not the cause, so waiting is a blind guess.
+            return None
+        seconds = _UNSTATED_WAIT_SECONDS * 2**retries if stated is None else stated
         until = min(
             busy_since.setdefault(site, now) + patience.seconds, patience.deadline - _TIME_TO_READ_SECONDS
         )
@@ -72,8 +77,7 @@ async def read_many(
         )
 
     async def read_one(index: int) -> None:
-        target, retries = parse_target(urls[index]), 0
-        site = target.site if isinstance(target, Target) else ""
+        target, site, retries = targets[index], _site(targets[index]), 0
         async with sites[site]:
             while True:
                 async with in_all:
@@ -87,6 +91,10 @@ async def read_many(
     async with anyio.create_task_group() as reads:
         for index in range(len(urls)):
             reads.start_soon(read_one, index)
+
+
+def _site(target: Target | Failure) -> str:
+    return target.site if isinstance(target, Target) else ""
 
 
 def _is_busy(failure: Failure) -> bool:

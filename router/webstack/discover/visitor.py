@@ -1,6 +1,5 @@
 """Getting the links of one list or page, through the guarded download and the cache."""
 
-import math
 from dataclasses import dataclass, replace
 
 import anyio
@@ -9,7 +8,6 @@ from anyio import to_thread
 from webstack.discover.listings import MAX_LIST_BYTES, Entry, Listing, parse_llms, parse_xml
 from webstack.models.base import BudgetedRequest
 from webstack.models.map import MapSource
-from webstack.policy.pacing import MAX_SITE_PAUSE_SECONDS
 from webstack.policy.robots import RobotsRules
 from webstack.read.budget import Budget
 from webstack.read.examiner import status_failure
@@ -34,7 +32,8 @@ class Visitor:
     async def robots(self, target: Target) -> RobotsRules | Failure:
         if target.host in self.reader.blackouts:  # Its rules may be cached from before.
             return Failure(Reason.DOMAIN_BLACKOUT)
-        rules = await self.fetcher.robots_rules(target)
+        with self.fetcher.session() as session:
+            rules = await self.fetcher.robots_rules(target, session)
         if target.host not in self.fetcher.robots_exempt:
             return rules
         exempt = RobotsRules("")
@@ -43,21 +42,15 @@ class Visitor:
 
     async def visit(self, target: Target, source: MapSource, *, fresh: bool) -> Listing | Failure:
         """Cached, so that a second query is quick, and a map that ran out of time can go on."""
+        if target.host in self.reader.blackouts:
+            return Failure(Reason.DOMAIN_BLACKOUT)
         key = f"{source} {target.key}"
         entry = None if fresh else await self.cache.get(_KIND, key)
         if entry and entry.fresh:
             return Listing.model_validate_json(entry.payload) if entry.payload else Failure(Reason.NOT_FOUND)
-        rules = await self.robots(target)
-        if isinstance(rules, Failure):
-            return rules
-        delay = min(rules.crawl_delay_seconds, MAX_SITE_PAUSE_SECONDS)
-        if source is not MapSource.SPIDER:
-            result = await self._list(target, source)
-            await self.fetcher.pacer.pause(_crawl_key(target), delay)
-        elif delay:
-            result = await self._page_after_delay(target, delay, fresh)
-        else:
-            result = await self._page(target, fresh)
+        result = await (
+            self._page(target, fresh) if source is MapSource.SPIDER else self._list(target, source)
+        )
         if isinstance(result, Listing) or result.reason is Reason.NOT_FOUND:
             payload = result.model_dump_json().encode() if isinstance(result, Listing) else b""
             await self.cache.put(_KIND, key, payload, site=target.site, fresh_seconds=CACHE_SECONDS)
@@ -65,20 +58,15 @@ class Visitor:
 
     async def _list(self, target: Target, source: MapSource) -> Listing | Failure:
         is_llms = source is MapSource.LLMS
-        ask = FetchOptions(
-            headers={"accept": "*/*"}, max_bytes=MAX_BYTES[Format.TEXT] if is_llms else MAX_LIST_BYTES
-        )
-        snapshot = await self.fetcher.fetch(target, ask)
-        if isinstance(snapshot, Failure):
-            return snapshot
-        parse = parse_llms if is_llms else parse_xml
-        return status_failure(snapshot) or await to_thread.run_sync(parse, snapshot, abandon_on_cancel=True)
-
-    async def _page_after_delay(self, target: Target, delay: float, fresh: bool) -> Listing | Failure:
-        """The delay binds all maps of the site together."""
-        async with self.fetcher.pacer.spaced(_crawl_key(target), delay, math.inf) as refusal:
-            detail = f"The site's robots.txt sets a Crawl-delay of {delay:g} s. Wait, then try again."
-            return replace(refusal, detail=detail) if refusal else await self._page(target, fresh)
+        most_bytes, parse = (MAX_BYTES[Format.TEXT], parse_llms) if is_llms else (MAX_LIST_BYTES, parse_xml)
+        with self.fetcher.session() as session:
+            async with self.fetcher.crawl_delay(target, session, waits=False):
+                file = await self.fetcher.fetch(
+                    target, session, FetchOptions({"accept": "*/*"}, max_bytes=most_bytes)
+                )
+            if isinstance(file, Failure):
+                return file
+            return status_failure(file) or await to_thread.run_sync(parse, file, abandon_on_cancel=True)
 
     async def _page(self, target: Target, fresh: bool) -> Listing | Failure:
         options = ReadOptions(max_age_seconds=0 if fresh else CACHE_SECONDS, for_links=True)
@@ -89,7 +77,3 @@ class Visitor:
         page = outcome.reading.document
         entries = [Entry(link.url, link.text) for link in page.links]
         return Listing(url=outcome.reading.final_url, title=page.title, entries=entries, lists=page.feeds)
-
-
-def _crawl_key(target: Target) -> str:
-    return f"crawl:{target.host}:{target.port}"

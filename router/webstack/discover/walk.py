@@ -22,7 +22,7 @@ _BATCH = 1000
 _USUAL_SITEMAPS = ("sitemap.xml", "sitemap_index.xml", "sitemap.xml.gz")
 _USUAL_FEEDS = ("feed", "feed.xml", "rss.xml", "atom.xml", "index.xml")
 _LIST_FILE = re.compile(
-    r"(?P<llms>/llms\.txt)$|(?P<sitemap>sitemap.*\.(?:xml|gz))$|\.(?:xml|rss|atom)$", re.I
+    r"(?P<llms>/llms\.txt)$|(?P<sitemap>sitemap.*\.(?:xml|txt)|\.gz)$|\.(?:xml|rss|atom)$", re.I
 )
 _NOT_A_PAGE = re.compile(
     r"\.(?:pdf|docx?|xlsx?|pptx?|epub|zip|t?gz|xz|whl|exe|dmg|csv|json|txt|md|xml)$", re.I
@@ -40,18 +40,29 @@ class SiteWalk:
         self._seen: set[str] = set()
 
     async def run(self) -> None:
-        if not await self._learn_robots():
-            return
+        """The first file is read before the rules are asked for, so that robots.txt rides on its turn."""
         if list_file := _LIST_FILE.search(self._home.path):
-            self.found.section = ""
-            await self._read_lists(MapSource(list_file.lastgroup or "feed"), [self._home.url], self._home.url)
+            await self._read_given_list(MapSource(list_file.lastgroup or "feed"))
             return
         front = await self._front_page()
-        if front and (final := resolve(front.url, front.url)) and final.url != self._home.url:
+        if isinstance(front, Failure) and front.reason is Reason.UNSUPPORTED_CONTENT_TYPE:
+            await self._read_given_list(MapSource.SITEMAP)  # A packed sitemap can have any name.
+            return
+        if (
+            isinstance(front, Listing)
+            and (final := resolve(front.url, front.url))
+            and final.url != self._home.url
+        ):
             self._home = final
             self.found.move(final)
-            await self._learn_robots()
-        await self._use_sources(front)
+        if isinstance(front, Failure):
+            self._note(MapSource.SPIDER, front)
+        if await self._learn_robots() or isinstance(front, Listing):
+            await self._use_sources(front if isinstance(front, Listing) else None)
+
+    async def _read_given_list(self, source: MapSource) -> None:
+        self.found.section = ""
+        await self._read_lists(source, [self._home.url], self._home.url)
 
     async def _learn_robots(self) -> bool:
         rules = await self._visitor.robots(self._home)
@@ -61,15 +72,11 @@ class SiteWalk:
         self.found.robots = rules
         return True
 
-    async def _front_page(self) -> Listing | None:
+    async def _front_page(self) -> Listing | Failure:
         """It tells where the site really is. If it fails or hangs, the lists may still be there."""
-        page: Listing | Failure = Failure(Reason.TIMEOUT)
         with _within_share(0.6):
-            page = await self._visitor.visit(self._home, MapSource.SPIDER, fresh=self._request.fresh)
-        if isinstance(page, Listing):
-            return page
-        self._note(MapSource.SPIDER, page)
-        return None
+            return await self._visitor.visit(self._home, MapSource.SPIDER, fresh=self._request.fresh)
+        return Failure(Reason.TIMEOUT)
 
     async def _use_sources(self, front: Listing | None) -> None:
         sources = set(self._request.source)
@@ -107,6 +114,8 @@ class SiteWalk:
                 if not guessed or listing.rule.retryable:
                     self._note(source, listing)
                 continue
+            if len(self._seen) == 1 and not self.found.sources:
+                await self._learn_robots()
             if listing.cut:
                 self.warnings.append(
                     f"A {source} file is damaged or over the size limit, and was read in part."

@@ -33,6 +33,7 @@ async def receive(
     broken: type[Exception],
 ) -> Snapshot | Failure:
     """Reads no more of `chunks` than it has to. They raise `broken` when the connection fails."""
+    hop.on_answer()
     kept = _read_headers(headers, hop.on_cookie)
     head = Snapshot(url=hop.url, status=status, content_type=kept.get("content-type", ""), headers=kept)
     # An error page is only evidence, so its type, size and damage must not hide its status.

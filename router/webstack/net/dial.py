@@ -8,6 +8,7 @@ from itertools import chain, zip_longest
 import anyio
 import httpcore
 
+from webstack.net.hop import UNREACHABLE
 from webstack_common.failures import Failure, Reason
 from webstack_common.guard import Guard
 
@@ -29,7 +30,7 @@ async def dial(
     with anyio.move_on_after(_CONNECT_SECONDS):
         stream = await _first_to_answer(addresses, port)
         if stream is None:
-            return Failure(Reason.CONNECTION_FAILED)
+            return UNREACHABLE
         return await _shake_hands(stream, host, tls, http2) if tls else stream
     return Failure(Reason.TIMEOUT)
 

@@ -7,10 +7,12 @@ from email.utils import mktime_tz, parsedate_tz
 from typing import Protocol
 
 from webstack.net.memory import Reservation
-from webstack_common.failures import Failure
+from webstack_common.failures import Failure, Reason
 from webstack_common.wire import Snapshot
 
 _MAX_RETRY_AFTER_SECONDS = 86_400
+
+UNREACHABLE = Failure(Reason.CONNECTION_FAILED, "The site takes no connections. Try again later.")
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -23,6 +25,8 @@ class Hop:
     """Makes it a POST."""
     max_bytes: int | None = None
     """Take this much of any type. None: refuse what cannot be read, and use each format's own limit."""
+    on_answer: Callable[[], None] = lambda: None
+    """Called when the response begins."""
     on_cookie: Callable[[str], None] | None = None
     """Gets each raw `Set-Cookie` value of the response. A snapshot never holds one."""
     fetch_file: Callable[[str], Awaitable[Snapshot | Failure]] | None = None

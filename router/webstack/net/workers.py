@@ -62,6 +62,9 @@ class _Worker:
 
 
 class RemoteConverter(_Worker):
+    def prepare(self) -> None:
+        """The worker keeps a converter ready by itself."""
+
     async def convert(self, snapshot: Snapshot, options: ConvertOptions) -> Document | Failure:
         reply = await self._call("/convert", ConvertRequest(snapshot=snapshot, options=options))
         return reply.document or reply.failure or Failure(Reason.CONVERTER_UNAVAILABLE)

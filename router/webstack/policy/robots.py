@@ -9,7 +9,7 @@ from protego import Protego
 
 from webstack.state.cache import SealedCache
 from webstack.state.limiter import Limiter
-from webstack_common.failures import Failure, Reason
+from webstack_common.failures import BOT_WALLS, Failure, Reason
 from webstack_common.wire import Snapshot
 
 MAX_ROBOTS_BYTES = 512 * 1024
@@ -18,13 +18,17 @@ _KIND = "robots.1"
 _FRESH_SECONDS = 6 * 3600
 _UNAVAILABLE_SECONDS = 60
 _UNAVAILABLE = b"\0unavailable"
+_HIDDEN = b"\0hidden"
 _INLINE_BYTES = 16 * 1024  # A file at the limit takes a third of a second to parse.
+_ROBOTS_URL = re.compile(r"(https?://[^/]+)/robots\.txt")
 _AGENT_LINE = re.compile(r"\s*user(?:-|\s*)agent\b\s*:?\s*(\*(?![\w-])|\**[\w-]*)", re.I)
 
 
 class RobotsRules:
     def __init__(self, text: str) -> None:
         self._parser = Protego.parse("\n".join(map(_for_us_alone, text.splitlines())))
+        self.is_hidden = text == _HIDDEN.decode()
+        """The site keeps its rules from the tier that asked. That allows all, for that tier alone."""
         self.sitemaps: list[str] = list(self._parser.sitemaps)
         self.crawl_delay_seconds: float = self._parser.crawl_delay(_AGENT) or 0.0
 
@@ -55,39 +59,44 @@ class Robots:
         self._limiter = limiter
 
     async def rules(
-        self, origin: str, site: str, download: Callable[[], Awaitable[Snapshot | Failure]]
+        self, origin: str, site: str, tier: str, download: Callable[[], Awaitable[Snapshot | Failure]]
     ) -> RobotsRules | Failure:
         """If the host cannot be reached or is refused, that failure is the answer."""
-        body: bytes | Failure | None = await self._recall(origin)
+        body: bytes | Failure | None = await self._recall(origin, tier)
         if body is None:
             async with self._limiter.lease(self._cache.fingerprint(f"{_KIND} {origin}")):
-                body = await self._recall(origin)
+                body = await self._recall(origin, tier)
                 if body is None:
-                    body = await self._learn(origin, site, await download())
+                    body = await self._learn(origin, site, tier, await download())
         if body == _UNAVAILABLE:
             return Failure(Reason.ROBOTS_UNAVAILABLE, retry_after_seconds=_UNAVAILABLE_SECONDS)
         if isinstance(body, Failure):
             return body
         return _parse(body) if len(body) < _INLINE_BYTES else await to_thread.run_sync(_parse, body)
 
-    async def _recall(self, origin: str) -> bytes | None:
-        entry = await self._cache.get(_KIND, origin)
-        return entry.payload if entry and entry.fresh else None
+    async def _recall(self, origin: str, tier: str) -> bytes | None:
+        for key in (origin, f"{origin} {tier}"):
+            if (entry := await self._cache.get(_KIND, key)) and entry.fresh:
+                return entry.payload
+        return None
 
-    async def _learn(self, origin: str, site: str, result: Snapshot | Failure) -> bytes | Failure:
-        if isinstance(result, Failure):
+    async def _learn(self, origin: str, site: str, tier: str, result: Snapshot | Failure) -> bytes | Failure:
+        status = (result.origin_status or 0) if isinstance(result, Failure) else result.status
+        keys, body, seconds = {origin}, b"", _FRESH_SECONDS
+        if isinstance(result, Failure) and result.reason in BOT_WALLS and status < 500:
+            keys, body = {f"{origin} {tier}"}, _HIDDEN
+        elif isinstance(result, Failure):
             if result.reason not in (Reason.TOO_MANY_REDIRECTS, Reason.INVALID_URL):
                 return result
-            body, seconds = b"", _FRESH_SECONDS
-        elif result.status >= 500:
+        elif status >= 500:
             body, seconds = _UNAVAILABLE, _UNAVAILABLE_SECONDS
-        elif result.status == 429:  # It allows, as any 4xx does, but the real rules are yet to be seen.
-            body, seconds = b"", _UNAVAILABLE_SECONDS
-        elif result.status >= 300:
-            body, seconds = b"", _FRESH_SECONDS
-        elif result.cut:  # Half a rule is another rule: `Disallow: /a`, cut short, closes the whole site.
-            body, seconds = b"\n".join(result.body.splitlines()[:-1]), _FRESH_SECONDS
-        else:
-            body, seconds = result.body, _FRESH_SECONDS
-        await self._cache.put(_KIND, origin, body, site=site, fresh_seconds=seconds)
+        elif status == 429:  # It allows, as any 4xx does, but the real rules are yet to be seen.
+            seconds = _UNAVAILABLE_SECONDS
+        elif status < 300:
+            # Half a rule is another rule: `Disallow: /a`, cut short, closes the whole site.
+            body = b"\n".join(result.body.splitlines()[:-1]) if result.cut else result.body
+        if isinstance(result, Snapshot) and (own := _ROBOTS_URL.fullmatch(result.url)) and site in own[1]:
+            keys.add(own[1])  # The apex sent us to the file of `www`, where the page will lead too.
+        for key in keys:
+            await self._cache.put(_KIND, key, body, site=site, fresh_seconds=seconds)
         return body

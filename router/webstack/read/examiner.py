@@ -1,11 +1,12 @@
 """What every step does with its snapshot: convert it, and have the gate judge it."""
 
+import re
 from dataclasses import dataclass, replace
 
 from anyio import to_thread
 
 from webstack.net.hop import retry_after_seconds
-from webstack.read.gate import judge
+from webstack.read.gate import announced_wall, judge
 from webstack.read.options import MAIN_CONTENT, ReadOptions
 from webstack.read.outcome import Reading
 from webstack.read.raw import read_text
@@ -26,6 +27,9 @@ _STATUS_REASONS = {
     429: Reason.RATE_LIMITED,
     999: Reason.BLOCKED_BOT,  # LinkedIn's.
 }
+_MAX_CHALLENGE_BYTES = 256 * 1024
+# 1015 is Cloudflare's code, on a page that has its challenges' markup.
+_SLOW_DOWN = re.compile(r"too many requests|rate.?limit|\b(?:429|1015)\b", re.I)
 
 
 def status_failure(snapshot: Snapshot) -> Failure | None:
@@ -70,18 +74,48 @@ class Examiner:
                 return await to_thread.run_sync(read_text, snapshot)
             return await self.converter.convert(snapshot, options)
 
+    async def find_bot_wall(self, file: Snapshot) -> Failure | None:
+        """For a file that should have been plain text."""
+        if failure := status_failure(file):
+            verdict: Acceptance | Failure | None = await self._name_the_wall(file, failure)
+        elif len(file.body) < _MAX_CHALLENGE_BYTES and b"<script" in file.body:
+            document = await self._convert(file, MAIN_CONTENT)
+            verdict = None if isinstance(document, Failure) else judge(file, document)
+        else:
+            return None
+        is_wall = isinstance(verdict, Failure) and verdict.reason in BOT_WALLS
+        return (
+            replace(verdict, origin_status=file.status) if isinstance(verdict, Failure) and is_wall else None
+        )
+
     async def _name_the_wall(self, snapshot: Snapshot, failure: Failure) -> Failure:
-        """Challenges come with 403, 503 and stranger statuses; the body says which wall it is."""
-        if failure.reason in (Reason.NOT_FOUND, Reason.RATE_LIMITED):
+        """Challenges come with 403, 429, 503 and stranger statuses; the body says which wall it is."""
+        if failure.reason is Reason.NOT_FOUND:
             return failure
         document = await self._convert(snapshot, MAIN_CONTENT)
         verdict = None if isinstance(document, Failure) else judge(snapshot, document)
+        if failure.reason is Reason.RATE_LIMITED:
+            wall = _challenge(snapshot, document, verdict) if isinstance(document, Document) else None
+            return Failure(wall, origin_status=snapshot.status) if wall else failure
         if isinstance(verdict, Failure) and verdict.rule.error_class is ErrorClass.BLOCKED:
             is_teaser = verdict.reason is Reason.PAYWALL_SOFT_WITH_PARTIAL
             return replace(
                 Failure(Reason.PAYWALL_HARD) if is_teaser else verdict, origin_status=snapshot.status
             )
         return failure
+
+
+def _challenge(page: Snapshot, document: Document, verdict: Acceptance | Failure | None) -> Reason | None:
+    """The wall, if a 429 sets a test that a browser can pass, rather than asks for fewer requests."""
+    if announced := announced_wall(page):
+        return announced
+    if not isinstance(verdict, Failure) or _SLOW_DOWN.search(f"{document.title} {document.markdown}"):
+        return None
+    has_script = b"<script" in page.body.lower()
+    if verdict.reason in BOT_WALLS:
+        return verdict.reason if has_script or verdict.reason is Reason.BLOCKED_CAPTCHA else None
+    is_only_script = has_script and not document.word_count and "retry-after" not in page.headers
+    return Reason.BLOCKED_BOT if is_only_script else None
 
 
 def _only_links_will_do(document: Document, verdict: Acceptance | Failure) -> bool:

@@ -1,31 +1,36 @@
 """Getting a URL's bytes under policy, which is applied again at every redirect."""
 
-import random
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import math
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager, closing, contextmanager
+from dataclasses import dataclass, field, replace
 from functools import partial
 
-import anyio
-
+from webstack.models.extract import Tier
 from webstack.net.hop import Hop, Sender
-from webstack.policy.pacing import Pacer
+from webstack.net.memory import MemoryBudget
+from webstack.policy.pacing import MAX_SITE_PAUSE_SECONDS, Pacer, Turn
 from webstack.policy.robots import MAX_ROBOTS_BYTES, Robots, RobotsRules
+from webstack.read.examiner import Examiner
+from webstack.read.refresh import refresh_location
+from webstack.read.sending import send_politely
+from webstack.read.session import ReadSession
 from webstack.read.target import Target, follow
-from webstack.state.trace import phase
+from webstack.state.trace import current_trace
 from webstack_common.failures import Failure, Reason
 from webstack_common.guard import Guard
 from webstack_common.sites import SiteList, parents
 from webstack_common.wire import Snapshot
 
-_MAX_REDIRECTS = 10
-_RETRY_WAITS_SECONDS = (0.2, 0.6)
+_MAX_REDIRECTS = 20  # As in browsers.
+_MAX_REFRESHES = 3
+_MAX_VISITS = 3  # To one URL, each time with other cookies.
 _REDIRECTS = (301, 302, 303, 307, 308)
+_MAX_CERTIFICATE_BYTES = 64 * 1024
 
 
 @dataclass(frozen=True, slots=True, repr=False)
 class FetchOptions:
-    """How to ask for a URL."""
-
     headers: Mapping[str, str] = field(default_factory=dict)
     """Sent on every hop."""
     url_headers: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
@@ -36,6 +41,15 @@ class FetchOptions:
     """Take this much of any type, and mark the snapshot `cut` beyond it."""
     api: bool = False
     """A site's documented public API, which follows its own terms rather than robots.txt."""
+    tier: str = Tier.TRAFILATURA
+    via: Sender | None = None
+    """That tier's way of asking, for robots.txt too. None: the plain download."""
+    stall_share: float | None = None
+    """Of the time left, how long to wait for an answer to begin. None: no other tier could do better."""
+    completes_chains: bool = True
+
+
+_PLAIN = FetchOptions()
 
 
 @dataclass(frozen=True)
@@ -44,94 +58,153 @@ class Fetcher:
     guard: Guard
     robots: Robots
     pacer: Pacer
+    examiner: Examiner
+    memory: MemoryBudget
     robots_exempt: SiteList
+    accept_language: str
     site_headers: Mapping[str, Mapping[str, str]] = field(repr=False)
     hop_seconds: float
 
+    @contextmanager
+    def session(self) -> Iterator[ReadSession]:
+        trace = current_trace()
+        turn = Turn(self.pacer, (trace.request_id, trace.client) if trace else ())
+        with closing(turn), self.memory.reservation() as memory:
+            yield ReadSession(turn, memory)
+
     async def fetch(
-        self, target: Target, ask: FetchOptions | None = None, via: Sender | None = None
+        self, target: Target, session: ReadSession, options: FetchOptions = _PLAIN
     ) -> Snapshot | Failure:
         """Any status that is not a redirect comes back as a snapshot."""
-        ask = ask or FetchOptions()
-        return await self._follow(target, ask, via or self.sender, obey_robots=not ask.api)
+        return await self._follow(target, session, options, obey_robots=not options.api)
 
-    async def refusal(self, target: Target) -> Failure | None:
+    async def refusal(
+        self, target: Target, session: ReadSession, options: FetchOptions = _PLAIN
+    ) -> Failure | None:
         """Why this URL may not be fetched, if it may not."""
-        return await self._address_refusal(target) or await self._robots_refusal(target)
+        if (refusal := await self._address_refusal(target)) or target.host in self.robots_exempt:
+            return refusal
+        rules = await self.robots_rules(target, session, options)
+        if isinstance(rules, Failure):
+            return rules
+        return None if rules.allows(target.url) else Failure(Reason.ROBOTS_DISALLOW)
 
-    async def robots_rules(self, target: Target) -> RobotsRules | Failure:
+    async def robots_rules(
+        self, target: Target, session: ReadSession, options: FetchOptions = _PLAIN
+    ) -> RobotsRules | Failure:
         async def download() -> Snapshot | Failure:
+            asked = FetchOptions(
+                headers={"accept": "text/plain, */*;q=0.8"} if options.tier == Tier.TRAFILATURA else {},
+                max_bytes=MAX_ROBOTS_BYTES,
+                via=options.via,
+                stall_share=options.stall_share and options.stall_share / 3,  # A small file is seldom slow.
+                completes_chains=options.completes_chains,
+            )
             file = follow(target, "/robots.txt")
-            ask = FetchOptions(headers={"accept": "text/plain, */*;q=0.8"}, max_bytes=MAX_ROBOTS_BYTES)
-            return (
+            answer = (
                 file
                 if isinstance(file, Failure)
-                else await self._follow(file, ask, self.sender, obey_robots=False)
+                else await self._follow(file, session, asked, obey_robots=False)
             )
+            if isinstance(answer, Failure):
+                return answer
+            if not (wall := await self.examiner.find_bot_wall(answer)) and answer.status in (429, 503):
+                session.turn.end(target)  # The page must not ride past the pause that this may have begun.
+            return wall or answer
 
-        return await self.robots.rules(target.origin, target.site, download)
+        return await self.robots.rules(target.origin, target.site, options.tier, download)
+
+    @asynccontextmanager
+    async def crawl_delay(
+        self, target: Target, session: ReadSession, *, waits: bool = True
+    ) -> AsyncIterator[Failure | None]:
+        """Around a request that nobody named. The delay binds all crawls of the site together."""
+        rules = (
+            None
+            if target.host in self.robots_exempt
+            else await self.robots_rules(target, session, FetchOptions(stall_share=1 / 3))
+        )
+        key = f"crawl:{target.host}:{target.port}"
+        seconds = (
+            min(rules.crawl_delay_seconds, MAX_SITE_PAUSE_SECONDS) if isinstance(rules, RobotsRules) else 0
+        )
+        if not (seconds and waits):
+            yield None
+            await self.pacer.pause(key, seconds)
+            return
+        async with self.pacer.spaced(key, seconds, math.inf) as refusal:
+            detail = f"The site's robots.txt sets a Crawl-delay of {seconds:g} s. Wait, then try again."
+            yield refusal and replace(refusal, detail=detail)
 
     async def _address_refusal(self, target: Target) -> Failure | None:
         # The dialer checks again. Checking here refuses at once, without waiting for the site's turn.
         addresses = await self.guard.resolve(target.host, target.port)
         return addresses if isinstance(addresses, Failure) else None
 
-    async def _robots_refusal(self, target: Target) -> Failure | None:
-        if target.host in self.robots_exempt:
-            return None
-        rules = await self.robots_rules(target)
-        if isinstance(rules, Failure):
-            return rules
-        return None if rules.allows(target.url) else Failure(Reason.ROBOTS_DISALLOW)
-
     async def _follow(
-        self, target: Target, ask: FetchOptions, sender: Sender, *, obey_robots: bool
+        self, target: Target, session: ReadSession, options: FetchOptions, *, obey_robots: bool
     ) -> Snapshot | Failure:
-        first, body, seen = target, ask.body, set[str]()
-        while target.url not in seen and len(seen) <= _MAX_REDIRECTS:
-            seen.add(target.url)
-            is_exempt = not obey_robots and (not ask.api or target.site == first.site)
-            if refusal := await (self._address_refusal(target) if is_exempt else self.refusal(target)):
-                return refusal
-            hop = Hop(target.url, target.host, target.port, self._headers(target, ask), body, ask.max_bytes)
-            result = await self._send(hop, target, sender, api=ask.api)
-            if (
-                isinstance(result, Failure)
-                or result.status not in _REDIRECTS
-                or "location" not in result.headers
+        site, refreshes = target.site, _MAX_REFRESHES if obey_robots and not options.max_bytes else 0
+        cookies_sent: dict[str, list[str]] = {}
+        for _ in range(_MAX_REDIRECTS + 1):
+            is_exempt = not obey_robots and (not options.api or target.site == site)
+            if refusal := await (
+                self._address_refusal(target) if is_exempt else self.refusal(target, session, options)
             ):
-                return result
-            onward = follow(target, result.headers["location"])
+                return refusal
+            cookies_sent.setdefault(target.url, []).append(session.cookies.header(target))
+            page = await self._send(target, session, options)
+            if isinstance(page, Failure):
+                return page
+            is_redirect = page.status in _REDIRECTS and "location" in page.headers
+            location = (
+                page.headers["location"] if is_redirect else refresh_location(page) if refreshes else None
+            )
+            if location is None:
+                return page
+            onward = follow(target, location)
             if isinstance(onward, Failure):
-                return onward
-            target, body = onward, None
+                return onward if is_redirect else page
+            before = cookies_sent.get(onward.url, [])
+            if session.cookies.header(onward) in before or len(before) == _MAX_VISITS:
+                return Failure(Reason.TOO_MANY_REDIRECTS) if is_redirect else page
+            target, options, refreshes = onward, replace(options, body=None), refreshes - (not is_redirect)
         return Failure(Reason.TOO_MANY_REDIRECTS)
 
-    def _headers(self, target: Target, ask: FetchOptions) -> dict[str, str]:
-        headers = dict(ask.headers)
+    async def _send(self, target: Target, session: ReadSession, options: FetchOptions) -> Snapshot | Failure:
+        hop = Hop(
+            target.url,
+            target.host,
+            target.port,
+            self._headers(target, session, options),
+            options.body,
+            options.max_bytes,
+            on_cookie=partial(session.cookies.take, target),
+            fetch_file=partial(self._fetch_certificate, target, session)
+            if options.completes_chains
+            else None,
+            memory=session.memory,
+        )
+        return await send_politely(
+            options.via or self.sender,
+            hop,
+            target,
+            session.turn,
+            most_seconds=self.hop_seconds,
+            stall_share=options.stall_share,
+            quota=f"api:{target.host}" if options.api else None,
+        )
+
+    def _headers(self, target: Target, session: ReadSession, options: FetchOptions) -> dict[str, str]:
+        headers = {"accept-language": self.accept_language, **options.headers}
         for site in reversed(list(parents(target.host))):
             headers.update(self.site_headers.get(site, {}))
-        return headers | dict(ask.url_headers.get(target.url, {}))
+        if cookies := session.cookies.header(target):
+            headers["cookie"] = "; ".join(filter(None, [headers.get("cookie"), cookies]))
+        return headers | dict(options.url_headers.get(target.url, {}))
 
-    async def _send(self, hop: Hop, target: Target, sender: Sender, *, api: bool) -> Snapshot | Failure:
-        async def timed() -> Snapshot | Failure:  # The clock starts when the site's turn has come.
-            with anyio.move_on_after(self.hop_seconds), phase("download"):
-                return await sender.send(hop)
-            return Failure(Reason.TIMEOUT)
-
-        attempt = partial(self.pacer.send, target.site, timed, quota=f"api:{target.host}" if api else None)
-        result = await attempt()
-        for seconds in _RETRY_WAITS_SECONDS:
-            if hop.body is not None or not _is_passing(result):
-                break
-            await anyio.sleep(seconds * random.uniform(0.5, 1.5))
-            result = await attempt()
-        return result
-
-
-def _is_passing(result: Snapshot | Failure) -> bool:
-    if isinstance(result, Failure):
-        return result.reason is Reason.CONNECTION_FAILED
-    # A 503 that names a wait or carries a script (a challenge) will be the same a moment later.
-    is_deliberate = result.status == 503 and ("retry-after" in result.headers or b"<script" in result.body)
-    return result.status in (500, 502, 503, 504) and not is_deliberate
+    async def _fetch_certificate(self, server: Target, session: ReadSession, url: str) -> Snapshot | Failure:
+        if isinstance(file := follow(server, url), Failure):
+            return file
+        options = FetchOptions(max_bytes=_MAX_CERTIFICATE_BYTES, completes_chains=False)
+        return await self.fetch(file, ReadSession(session.turn.inside(server), session.memory), options)

@@ -5,12 +5,14 @@ from dataclasses import dataclass, field, replace
 
 import anyio
 
+from webstack.models.extract import Tier
 from webstack.models.source import Attempt
 from webstack.read.outcome import Outcome, Reading
 from webstack.read.step import Provisional, Step, StepInput
 from webstack_common.failures import Action, ErrorClass, Failure, Reason
 from webstack_common.wire import Acceptance
 
+_BROWSERS = (Tier.CRAWL4AI, Tier.CAMOFOX, Tier.MOBILE)
 _OUT_OF_TIME = Failure(Reason.DEADLINE_EXCEEDED)
 
 
@@ -32,13 +34,19 @@ class Ladder:
 
     async def _climb(self, steps: Sequence[Step], given: StepInput, most: int | None) -> Failure | None:
         spent = 0
-        for step in steps:
+        for position, step in enumerate(steps, 1):
             if spent == most:
                 return None
-            result = await self._attempt(step, replace(given, evidence=self.evidence, is_first=not spent))
+            later = {step.name for step in steps[position:]}
+            is_last = later.isdisjoint({Tier.IMPERSONATE, *_BROWSERS}) or spent + 1 == most
+            given = replace(given, evidence=self.evidence, is_first=not spent, is_last=is_last)
+            result = await self._attempt(step, given)
             if result is None:
                 continue
             if isinstance(result, Reading):
+                if step.name in _BROWSERS and _is_an_unvouched_file(result) and Tier.TRAFILATURA in later:
+                    self.best = result  # It stands if the download does no better.
+                    continue
                 if result.acceptance is not Acceptance.THIN:
                     self.best = result
                     return None
@@ -93,3 +101,8 @@ class Ladder:
         return Outcome(
             failure=failure, attempts=self.attempts, warnings=warnings, is_final=verdict is not None
         )
+
+
+def _is_an_unvouched_file(reading: Reading) -> bool:
+    """A learned route put the browser first, and it cannot tell whether it got all of a text file."""
+    return reading.tier == "raw" and reading.acceptance is Acceptance.PARTIAL

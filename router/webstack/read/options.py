@@ -7,6 +7,7 @@ from webstack.models.extract import Tier
 from webstack_common.wire import ConvertOptions
 
 MAIN_CONTENT = ConvertOptions()
+DEFAULT_LANGUAGE = "en-US,en;q=0.9"
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from webstack.models.extract import Tier
-from webstack.read.options import MAIN_CONTENT, ReadOptions
+from webstack.read.options import DEFAULT_LANGUAGE, MAIN_CONTENT, ReadOptions
 from webstack.read.outcome import Outcome, Reading
 from webstack.read.target import Target
 from webstack.state.cache import SealedCache
@@ -63,13 +63,6 @@ def cache_lifetime(
     return Lifetime(most_seconds, _KEEP_SECONDS)
 
 
-def page_key(target: Target, options: ReadOptions) -> str:
-    variant = (
-        "" if options.convert == MAIN_CONTENT else options.convert.model_dump_json(exclude_defaults=True)
-    )
-    return f"{target.key} {options.tier or ''} {variant}"
-
-
 # Cursors and further questions come back to the same few pages. The row is still fetched and
 # opened each time, so a purge, a new version or damage is seen at once.
 _parse_recent = lru_cache(_RECENT_PAGES)(Outcome.model_validate_json)
@@ -84,10 +77,17 @@ class PageCache:
     cache: SealedCache
     fresh_seconds: float
     has_archive: bool
+    language: str
+
+    def key(self, target: Target, options: ReadOptions) -> str:
+        convert = options.convert
+        variant = "" if convert == MAIN_CONTENT else convert.model_dump_json(exclude_defaults=True)
+        language = "" if self.language == DEFAULT_LANGUAGE else f" {self.language}"
+        return f"{target.key} {options.tier or ''} {variant}{language}"
 
     async def get(self, target: Target, options: ReadOptions) -> list[Cached]:
         """The live copy first, and then what stands in for it."""
-        key = page_key(target, options)
+        key = self.key(target, options)
         live = await self._get(key)
         if live and _is_anothers(live.outcome.reading, target):
             live = None
@@ -110,7 +110,7 @@ class PageCache:
         has_cursor: bool = False,
     ) -> None:
         """`over` is the copy that the cache held."""
-        key, tier = page_key(target, options), outcome.reading.tier if outcome.reading else ""
+        key, tier = self.key(target, options), outcome.reading.tier if outcome.reading else ""
         lifetime = cache_lifetime(outcome, options, self.fresh_seconds, has_cursor=has_cursor)
         is_aside = tier == Tier.ARCHIVE or (over is not None and _is_worse(outcome, over.outcome))
         with phase("cache"):

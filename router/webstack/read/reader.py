@@ -1,20 +1,22 @@
 """One read: cache, single-flight, plan, ladder, store whole."""
 
 import time
-from dataclasses import dataclass, replace
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
 
 import anyio
 import structlog
 
 from webstack.models.extract import Tier
 from webstack.policy.blocklists import Blocklists
+from webstack.policy.pacing import Turn
 from webstack.read.budget import Budget
+from webstack.read.fetcher import Fetcher
 from webstack.read.ladder import Ladder
 from webstack.read.options import ReadOptions
 from webstack.read.outcome import Outcome
-from webstack.read.page_cache import Cached, PageCache, page_key
+from webstack.read.page_cache import Cached, PageCache
 from webstack.read.plan import Planner
-from webstack.read.session import ReadSession
 from webstack.read.step import StepInput
 from webstack.read.target import Target, follow
 from webstack.state.limiter import Limiter
@@ -33,11 +35,13 @@ _WITH_MENUS = set(Tier) - {Tier.ARCHIVE}
 @dataclass(frozen=True)
 class Reader:
     planner: Planner
+    fetcher: Fetcher
     pages: PageCache
     routes: Routes
     limiter: Limiter
     blackouts: SiteList
     blocklists: Blocklists
+    _under_way: dict[str, Turn] = field(default_factory=dict)
 
     async def read(self, target: Target, budget: Budget, options: ReadOptions) -> Outcome:
         """Returns by the budget's deadline, and raises nothing: one URL must not fail its batch."""
@@ -67,23 +71,38 @@ class Reader:
         with anyio.CancelScope(deadline=budget.deadline):
             if outcome := _serving(await self.pages.get(target, options), budget, options, not_before):
                 return outcome
-            # Those who wait here look in the cache again. So they share only what was fit to be
-            # cached, and never a failure of another caller's smaller budget.
-            async with self.limiter.lease(self.pages.cache.fingerprint(page_key(target, options))):
-                copies = await self.pages.get(target, options)
-                if outcome := _serving(copies, budget, options, not_before):
-                    return outcome
-                held = copies[0] if copies else None
-                previous = held.outcome.reading if held and _suits(held, options) else None
-                await self._climb(ladder, StepInput(target, options, ReadSession(), previous), budget)
-                await self._store(ladder, target, options, budget, held)
+            with self.fetcher.session() as session:
+                key = self.pages.cache.fingerprint(self.pages.key(target, options))
+                if other := self._under_way.get(key):
+                    await session.turn.give_way_to(other, target)
+                # Those who wait here look in the cache again. So they share only what was fit to be
+                # cached, and never a failure of another caller's smaller budget.
+                async with self.limiter.lease(key):
+                    copies = await self.pages.get(target, options)
+                    if outcome := _serving(copies, budget, options, not_before):
+                        return outcome
+                    held = copies[0] if copies else None
+                    previous = held.outcome.reading if held and _suits(held, options) else None
+                    self._under_way[key] = session.turn
+                    try:
+                        await self._climb(ladder, StepInput(target, options, session, previous), budget)
+                    finally:
+                        self._under_way.pop(key, None)
+                    await self._store(ladder, target, options, budget, held)
         return ladder.outcome()
 
     async def _climb(self, ladder: Ladder, given: StepInput, budget: Budget) -> None:
         target, options = given.target, given.options
+        self.fetcher.examiner.converter.prepare()  # It starts while the download is in flight.
         failing = frozenset() if options.tier else await self.routes.skipped(target.site, _segment(target))
         steps = self.planner.plan(target, options, is_deep=budget.is_deep, failing=failing)
-        await ladder.climb(steps, given, budget.attempts)
+        async with (
+            self.fetcher.crawl_delay(target, given.session) if options.for_links else nullcontext() as refusal
+        ):
+            if refusal:
+                ladder.verdict = refusal
+            else:
+                await ladder.climb(steps, given, budget.attempts)
 
     async def _store(
         self, ladder: Ladder, target: Target, options: ReadOptions, budget: Budget, held: Cached | None

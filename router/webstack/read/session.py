@@ -1,12 +1,18 @@
 """What one read owns, and drops when it ends."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from webstack.net.memory import Reservation
+from webstack.policy.pacing import Turn
+from webstack.read.cookies import Cookies
 from webstack_common.failures import Failure
 from webstack_common.wire import Snapshot
 
 
 @dataclass(slots=True, repr=False)
 class ReadSession:
+    turn: Turn
+    memory: Reservation
+    cookies: Cookies = field(default_factory=Cookies)
     page: Snapshot | Failure | None = None
     """The plain download, once any step has made it: a page is downloaded once."""

@@ -5,9 +5,10 @@ from typing import NamedTuple, Protocol
 
 from webstack.read.options import ReadOptions
 from webstack.read.outcome import Reading
+from webstack.read.sending import Unanswered
 from webstack.read.session import ReadSession
 from webstack.read.target import Target
-from webstack_common.failures import Action, Failure
+from webstack_common.failures import BOT_WALLS, Action, Failure
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +22,13 @@ class StepInput:
     """Why the ladder is climbing."""
     is_first: bool = True
     """No step has seen the page yet."""
+    is_last: bool = True
+    """No later step would ask the site in a more browser-like way."""
+
+
+def is_turned_away(failure: Failure | None) -> bool:
+    """Whether the site may answer a client that is more like a browser."""
+    return isinstance(failure, Unanswered) or (failure is not None and failure.reason in BOT_WALLS)
 
 
 class Provisional(NamedTuple):
@@ -38,4 +46,4 @@ class Step(Protocol):
 
     def action(self, failure: Failure) -> Action:
         """What the ladder should do about a failure of this step."""
-        return failure.rule.action
+        return Action.CLIMB if isinstance(failure, Unanswered) else failure.rule.action

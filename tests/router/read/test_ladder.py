@@ -60,7 +60,9 @@ async def test_a_static_page_never_reaches_a_browser(stack, site, tier3):
     [
         ({"status": 404, "body": SHELL}, "not_found"),
         ({"status": 410}, "not_found"),
-        ({"status": 429, "body": CHALLENGE}, "rate_limited"),
+        ({"status": 429, "body": "<h1>429 Too Many Requests</h1>"}, "rate_limited"),
+        ({"status": 429, "body": CHALLENGE.replace("Just a moment...", "Error 1015")}, "rate_limited"),
+        ({"status": 429, "body": SHELL, "headers": {"Retry-After": 9}}, "rate_limited"),
         ({"status": 401, "body": "no", "content_type": "text/plain"}, "login_required"),
         ({"status": 400, "body": article()}, "server_error"),
         ({"status": 302, "headers": {"Location": "/a"}}, "too_many_redirects"),
@@ -97,7 +99,7 @@ async def test_a_shell_goes_to_the_browser_and_not_to_tier_2(stack, site):
     assert (story(source), source.title) == (["trafilatura js_shell", "crawl4ai accepted"], "Rendered")
 
 
-@pytest.mark.parametrize("status", [200, 403, 503])
+@pytest.mark.parametrize("status", [200, 403, 429, 503])
 async def test_a_bot_wall_gets_one_try_with_a_browsers_headers(stack, site, tier3, status):
     def wall(exchange):
         is_browser = "Chrome" in exchange.seen.headers["user-agent"]
@@ -200,6 +202,24 @@ async def test_a_learned_route_falls_back_when_its_tier_is_down(stack, site, tie
     tier3.answer = tier4.answer = DOWN
     source = await read(stack, site.serve("/app/static", article()))
     assert (source.attempts[0].tier, source.tier) == ("crawl4ai", "trafilatura")
+
+
+async def test_json_in_a_section_that_learned_the_browser_is_downloaded_whole(stack, site, tier3, tier4):
+    for number in range(4):
+        await read(stack, site.serve(f"/app/{number}", SHELL))
+    tier3.answer = tier4.answer = {
+        "content_type": "application/json",
+        "body": "[1,",
+        "cut": True,
+        "rendered": False,
+    }
+    source = await read(stack, site.serve("/app/items", [1, 2]))
+    assert (source.markdown, source.acceptance) == ("[1, 2]", "accepted")
+
+
+async def test_a_browser_that_lacks_our_authority_does_not_hide_the_wall(stack, site, tier3, tier4):
+    tier3.answer = tier4.answer = Failure(Reason.TLS_ERROR)
+    assert (await read(stack, site.serve("/a", CHALLENGE))).error.reason == "blocked_cloudflare"
 
 
 async def test_the_archive_is_off_by_default(ladder, site, archive):

@@ -15,7 +15,7 @@ from webstack.models.source import Source
 from webstack.read.target import Target
 from webstack_common.failures import Failure, Reason
 
-_PATIENCE_SECONDS, _UNSTATED_WAIT_SECONDS = 300, 2
+_PATIENCE_SECONDS = 300
 _NO_TEXT = {"markdown": "", "passages": None, "links": None, "outline": None, "structured": None}
 
 
@@ -87,7 +87,7 @@ class Batch:
                 announced.add(site)
                 note(f"{site} asks for a pause. Waiting {math.ceil(seconds)} s, then going on.")
 
-        patience = Patience(_PATIENCE_SECONDS, self._deadline, _UNSTATED_WAIT_SECONDS, announce)
+        patience = Patience(_PATIENCE_SECONDS, self._deadline, announce)
         await read_many(urls, read, show, patience, per_site=self.site_concurrency)
         if not self.output.streams:
             # The most modest first, so that what they leave is shared evenly among the long ones.

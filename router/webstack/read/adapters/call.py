@@ -124,18 +124,18 @@ class Call:
         target = _value(follow(self.target, service.base_url + path))
         keys = {name: key.get_secret_value() for name, key in service.key_params.items() if key}
         bearer = {"authorization": f"Bearer {service.bearer.get_secret_value()}"} if service.bearer else {}
-        ask = FetchOptions(
+        options = FetchOptions(
             headers=({"accept": "application/json"} if is_json else {})
             | ({} if body is None else {"content-type": "application/json"}),
             url_headers={target.url: bearer},
             body=None if body is None else json.dumps(body).encode(),
             max_bytes=_MAX_JSON_BYTES if is_json else None,
             api=service.is_documented,
+            via=KeyedSender(fetcher.sender, target.url, keys) if keys else None,
         )
         if service.base_url:
             await self.wait_for(service.base_url)
-        via = KeyedSender(fetcher.sender, target.url, keys) if keys else None
-        answer = _value(await fetcher.fetch(target, ask, via))
+        answer = _value(await fetcher.fetch(target, self.given.session, options))
         if self.probe_marks and _bears(answer, self.probe_marks):
             await self.settle(True)
         if failure := refusal(answer):

@@ -19,11 +19,11 @@ _HEADERS = {
 
 
 def judge(snapshot: Snapshot, document: Document) -> Acceptance | Failure:
-    verdict = _announced_wall(snapshot) or _judge_content(snapshot, document)
+    verdict = announced_wall(snapshot) or _judge_content(snapshot, document)
     return Failure(verdict) if isinstance(verdict, Reason) else verdict
 
 
-def _announced_wall(snapshot: Snapshot) -> Reason | None:
+def announced_wall(snapshot: Snapshot) -> Reason | None:
     if snapshot.rendered:  # The browser may have passed the challenge since those headers came.
         return None
     return next(

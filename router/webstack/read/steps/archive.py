@@ -29,14 +29,14 @@ class ArchiveStep(Step):
                 Reason.INVALID_REQUEST, "A URL with a query or a route is never sent to the archive."
             )
             return refusal if given.is_first else None
-        if refused := await self.fetcher.refusal(target):
+        if refused := await self.fetcher.refusal(target, given.session):
             return refused
         # The archive redirects to its nearest capture. `id_` asks for the bytes as they were.
         capture = follow(target, f"{self.archive_url}/web/{datetime.now(UTC):%Y%m%d%H%M%S}id_/{target.url}")
         page = (
             capture
             if isinstance(capture, Failure)
-            else await self.fetcher.fetch(capture, FetchOptions(api=True))
+            else await self.fetcher.fetch(capture, given.session, FetchOptions(api=True))
         )
         if isinstance(page, Failure):
             return page

@@ -10,9 +10,9 @@ from webstack.read.freshness import forbids_storing, validators
 from webstack.read.options import MAIN_CONTENT
 from webstack.read.outcome import Reading
 from webstack.read.raw import raw_url
-from webstack.read.step import Provisional, Step, StepInput
+from webstack.read.step import Provisional, Step, StepInput, is_turned_away
 from webstack.read.target import follow
-from webstack_common.failures import BOT_WALLS, Action, Failure
+from webstack_common.failures import Action, Failure
 from webstack_common.wire import Snapshot
 
 _MARKDOWN_FIRST = {"accept": "text/markdown, text/html;q=0.9, */*;q=0.8"}
@@ -47,13 +47,14 @@ class DownloadStep(Step):
             return target
         previous = given.previous
         needs_html = given.options.convert != MAIN_CONTENT or given.options.for_links
-        ask = FetchOptions(
+        options = FetchOptions(
+            stall_share=None if given.is_last else 1 / 3,
             headers={} if needs_html else _MARKDOWN_FIRST,
             url_headers={previous.final_url: previous.validators}
             if previous and previous.is_renewable
             else {},
         )
-        return await self.fetcher.fetch(target, ask)
+        return await self.fetcher.fetch(target, given.session, options)
 
 
 @dataclass(frozen=True)
@@ -65,9 +66,11 @@ class ImpersonateStep(Step):
 
     async def read(self, given: StepInput) -> Reading | Failure | Provisional | None:
         # It comes first only when asked for, or when the route remembers a wall that it got past.
-        if not (given.is_first or (given.evidence and given.evidence.reason in BOT_WALLS)):
+        if not (given.is_first or is_turned_away(given.evidence)):
             return None
-        page = await self.fetcher.fetch(given.target, via=self.sender)
+        # A page that is merely slow must not be given up twice, so only its robots.txt is hurried.
+        options = FetchOptions(tier=self.name, via=self.sender, stall_share=None if given.is_last else 1)
+        page = await self.fetcher.fetch(given.target, given.session, options)
         if isinstance(page, Failure):
             return page
         result = await self.examiner.examine(page, given.options, self.name)

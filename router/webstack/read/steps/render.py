@@ -5,17 +5,20 @@ from dataclasses import dataclass
 import anyio
 
 from webstack.models.extract import Tier
+from webstack.net.hop import Hop
+from webstack.policy.robots import RobotsRules
 from webstack.read.examiner import Examiner
-from webstack.read.fetcher import Fetcher
+from webstack.read.fetcher import Fetcher, FetchOptions
 from webstack.read.outcome import Reading
-from webstack.read.step import Provisional, Step, StepInput
-from webstack.read.target import follow
+from webstack.read.step import Provisional, Step, StepInput, is_turned_away
+from webstack.read.target import Target, follow
 from webstack.state.trace import phase
 from webstack_common.failures import Action, Failure, Reason
 from webstack_common.wire import Renderer, RenderRequest, Snapshot
 
 _CONVERT_SECONDS = 1.5  # Kept back from the deadline, so that the DOM so far can still be converted.
 _HUNG_SECONDS = 30.0  # Past its own timeout, a renderer is taken to be hung. This covers a cold start.
+_BY_DOWNLOAD = FetchOptions(stall_share=1 / 3)
 
 
 @dataclass(frozen=True)
@@ -27,40 +30,58 @@ class RenderStep(Step):
     name: str = Tier.CRAWL4AI
 
     async def read(self, given: StepInput) -> Reading | Failure | Provisional:
-        if refusal := await self.fetcher.refusal(given.target):
+        if refusal := await self._refusal(given.target, given):
             return refusal
         started, most_seconds = anyio.current_time(), self._seconds()
         result, profile_used = await self._read(given, reset_profile=False)
         if profile_used and isinstance(result, Failure) and result.reason is Reason.LOGIN_REQUIRED:
             result, _ = await self._read(given, reset_profile=True)
-        was_rushed = (
-            self._seconds() < self.render_seconds and anyio.current_time() - started > 0.8 * most_seconds
-        )
+        is_short = self._seconds() < self.render_seconds
+        was_rushed = is_short and anyio.current_time() - started > 0.8 * most_seconds
         return Provisional(result) if was_rushed else result
 
     def action(self, failure: Failure) -> Action:
-        # A browser does not hand over downloads, which a cheaper tier may yet read.
-        return Action.SKIP if failure.reason is Reason.UNSUPPORTED_CONTENT_TYPE else failure.rule.action
+        # A cheaper tier may yet read a download, or trust a private authority that the browser does not.
+        is_the_browsers = failure.reason in (Reason.UNSUPPORTED_CONTENT_TYPE, Reason.TLS_ERROR)
+        return Action.SKIP if is_the_browsers else failure.rule.action
+
+    async def send(self, hop: Hop) -> Snapshot | Failure:
+        """For a robots.txt that the site shows to browsers alone."""
+        file = await self._render(hop.url, reset_profile=False)
+        if isinstance(file, Failure):
+            return file
+        # A browser cannot vouch for a file's end, but to drop its last rule would allow more.
+        return file.model_copy(
+            update={"body": file.body[: hop.max_bytes], "cut": len(file.body) > (hop.max_bytes or 0)}
+        )
+
+    async def _refusal(self, target: Target, given: StepInput) -> Failure | None:
+        fetcher, is_hidden = self.fetcher, is_turned_away(given.evidence)
+        if not is_hidden and target.host not in fetcher.robots_exempt:
+            rules = await fetcher.robots_rules(target, given.session, _BY_DOWNLOAD)
+            is_hidden = rules.is_hidden if isinstance(rules, RobotsRules) else is_turned_away(rules)
+            if isinstance(rules, Failure) and not is_hidden:
+                return rules
+        options = FetchOptions(tier=self.name, via=self) if is_hidden else _BY_DOWNLOAD
+        return await fetcher.refusal(target, given.session, options)
 
     async def _read(self, given: StepInput, *, reset_profile: bool) -> tuple[Reading | Failure, bool]:
-        page = await self.fetcher.pacer.send(
-            given.target.site, lambda: self._render(given, reset_profile=reset_profile)
+        target = given.target
+        page = await given.session.turn.send(
+            target, lambda: self._render(target.url, reset_profile=reset_profile)
         )
         if isinstance(page, Failure):
             return page, False
         # The proxy guards addresses and blackouts, but cannot see which path a navigation ended on.
-        final = follow(given.target, page.url)
-        if refusal := final if isinstance(final, Failure) else await self.fetcher.refusal(final):
+        final = follow(target, page.url)
+        if refusal := final if isinstance(final, Failure) else await self._refusal(final, given):
             return refusal, False
         return await self.examiner.examine(page, given.options, self.name), page.profile_used
 
-    async def _render(self, given: StepInput, *, reset_profile: bool) -> Snapshot | Failure:
+    async def _render(self, url: str, *, reset_profile: bool) -> Snapshot | Failure:
         seconds = self._seconds()
         request = RenderRequest(
-            url=given.target.url,
-            timeout_seconds=seconds,
-            mobile=self.name == Tier.MOBILE,
-            reset_profile=reset_profile,
+            url=url, timeout_seconds=seconds, mobile=self.name == Tier.MOBILE, reset_profile=reset_profile
         )
         with anyio.move_on_after(seconds + _HUNG_SECONDS), phase("render"):
             return await self.renderer.render(request)

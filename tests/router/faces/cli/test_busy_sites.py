@@ -3,12 +3,13 @@ import json
 
 import pytest
 
+from webstack.core import read_many
 from webstack.faces.cli import batch
 
 
 @pytest.mark.parametrize(("status", "wait"), [(429, 1), (503, 1), (429, None)])
 def test_a_list_waits_for_a_busy_site_and_reads_the_rest(cli, site, monkeypatch, status, wait):
-    monkeypatch.setattr(batch, "_UNSTATED_WAIT_SECONDS", 0.1)
+    monkeypatch.setattr(read_many, "_UNSTATED_WAIT_SECONDS", 0.1)
     count = itertools.count()
 
     def page(exchange):
@@ -23,7 +24,7 @@ def test_a_list_waits_for_a_busy_site_and_reads_the_rest(cli, site, monkeypatch,
 
 
 def test_a_list_gives_up_on_a_site_that_stays_busy(cli, site, monkeypatch):
-    monkeypatch.setattr(batch, "_UNSTATED_WAIT_SECONDS", 0.1)
+    monkeypatch.setattr(read_many, "_UNSTATED_WAIT_SECONDS", 0.1)
     monkeypatch.setattr(batch, "_PATIENCE_SECONDS", 0.3)
     site.serve("*", status=429)
     site.serve("/robots.txt", status=404)

@@ -1,5 +1,3 @@
-import itertools
-import threading
 import tracemalloc
 
 import pytest
@@ -56,6 +54,12 @@ async def test_a_missing_robots_file_allows_and_a_failing_one_refuses(stack, sit
     assert (source.error and source.error.reason) == reason
 
 
+async def test_a_site_that_is_down_is_not_called_a_refusal(stack, site):
+    site.serve("*", status=502)
+    assert (await read(stack, site.url("/a"))).error.error_class == "upstream_error"
+    assert site.hits("/a") == []
+
+
 async def test_a_host_that_drops_connections_is_reported_as_that(stack, site):
     site.handle("*", lambda exchange: setattr(exchange, "close_connection", True))
     assert (await read(stack, site.url("/a"))).error.reason == "connection_failed"
@@ -76,48 +80,3 @@ async def test_the_operator_can_exempt_a_site(site):
     site.serve("/robots.txt", "User-agent: *\nDisallow: /", content_type="text/plain")
     async with open_test_stack(site, robots_exempt_sites=site.host) as stack:
         assert (await read(stack, site.serve("/a", **TEXT))).markdown == "text"
-
-
-async def test_requests_to_one_domain_are_spaced(internet):
-    sites = [internet.site(name, tls=False) for name in ("a.example.com", "b.example.com")]
-    async with open_test_stack(internet, site_gap_seconds=0.4) as stack:
-        await stack.extract(ExtractRequest(urls=[site.serve("/a", **TEXT) for site in sites]))
-    times = sorted(seen.at for site in sites for seen in site.requests)
-    assert len(times) == 4
-    assert all(later - earlier > 0.2 for earlier, later in itertools.pairwise(times))
-
-
-async def test_one_site_gets_two_requests_at_a_time_and_others_do_not_wait(internet):
-    busy, other = internet.site("busy.test"), internet.site("other.test")
-    two_waiting, release, seen_at_release = threading.Semaphore(0), threading.Event(), []
-
-    def hold(exchange):
-        two_waiting.release()
-        release.wait(20)
-        exchange.reply(**TEXT)
-
-    def let_go(exchange):
-        assert two_waiting.acquire(timeout=20) and two_waiting.acquire(timeout=20)
-        seen_at_release.append(two_waiting.acquire(timeout=0.3))
-        release.set()
-        exchange.reply(**TEXT)
-
-    urls = [*(busy.handle(f"/{number}", hold) for number in range(4)), other.handle("/a", let_go)]
-    async with open_test_stack(internet) as stack:
-        results = (await stack.extract(ExtractRequest(urls=urls))).results
-    assert seen_at_release == [False]
-    assert [source.markdown for source in results] == ["text"] * 5
-
-
-async def test_waiting_for_a_turn_does_not_count_against_the_download(site):
-    async with open_test_stack(site, site_gap_seconds=1.5, download_seconds=1.2) as stack:
-        assert (await read(stack, site.serve("/a", **TEXT))).markdown == "text"
-
-
-async def test_retry_after_is_passed_on_and_pauses_the_site(stack, site):
-    limited = await read(stack, site.serve("/a", status=429, headers={"Retry-After": "120"}))
-    assert (limited.error.reason, limited.error.retry_after_seconds) == ("rate_limited", 120)
-    paused = await read(stack, site.serve("/b", **TEXT))
-    assert paused.error.reason == "rate_limited"
-    assert 0 < paused.error.retry_after_seconds <= 120
-    assert site.hits("/b") == []
