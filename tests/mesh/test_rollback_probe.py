@@ -24,7 +24,7 @@ def failures(findings):
 def test_a_release_that_adds_a_column_and_a_payload_version_can_be_rolled_back(tmp_path):
     additions = {
         "state/sqlite_store.py": "MIGRATIONS['later'] = ['ALTER TABLE rows ADD COLUMN later TEXT']",
-        "read/pages.py": "_KIND += '.later'",
+        "read/page_cache.py": "_KIND += '.later'",
     }
     assert failures(probe(older=ROOT, newer=variant(tmp_path, additions))) == []
 
