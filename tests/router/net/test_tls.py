@@ -143,3 +143,24 @@ async def test_a_server_with_only_an_old_suite_is_read(root, serve, dns, cipher)
     with serve(leaf, context=context) as server:
         async with open_test_stack(server, dns_servers=[dns.address]) as stack:
             assert (await read(stack, server.url("/a", HOST))).markdown == "text"
+
+
+@pytest.mark.parametrize("tiers", ["1", "2"])
+async def test_a_site_without_its_intermediate_is_read(root, serve, site, dns, tiers):
+    middle = issue("Middle", root)
+    with serve(issue(HOST, middle, publish(site, middle), is_ca=False)) as server:
+        async with open_test_stack(server, site, dns_servers=[dns.address], tiers=tiers) as stack:
+            assert (await read(stack, server.url("/a", HOST))).markdown == "text"
+
+
+@pytest.mark.parametrize("is_redirected", [False, True])
+async def test_an_intermediate_at_a_private_address_is_not_fetched(root, serve, site, dns, is_redirected):
+    middle = issue("Middle", root)
+    with Site() as unlisted:
+        url = publish(unlisted, middle)
+        with serve(
+            issue(HOST, middle, site.redirect("/ca", url) if is_redirected else url, is_ca=False)
+        ) as server:
+            async with open_test_stack(server, site, dns_servers=[dns.address]) as stack:
+                assert (await read(stack, server.url("/a", HOST))).error.reason == "tls_error"
+    assert (unlisted.connections, bool(site.hits("/ca"))) == (0, is_redirected)
