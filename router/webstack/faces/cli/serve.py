@@ -1,5 +1,6 @@
 """`webstack serve`."""
 
+import importlib
 import os
 import shlex
 import sys
@@ -34,6 +35,7 @@ def serve(**flags: str | int | None) -> None:
         allowed_hosts=settings.allowed_hosts,
         can_answer=bool(settings.provider_order),
     )
+    importlib.import_module("dns.asyncresolver")  # Commands load it on need. A first read should not wait.
     listener = listen(settings.host, settings.port)
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
     url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
