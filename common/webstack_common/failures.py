@@ -51,6 +51,7 @@ class Reason(StrEnum):
     CATEGORY_LANDING = auto()
     UNSUPPORTED_CONTENT_TYPE = auto()
     TOO_LARGE = auto()
+    ACTION_FAILED = auto()
     RATE_LIMITED = auto()
     BLOCKED_CLOUDFLARE = auto()
     BLOCKED_CAPTCHA = auto()
@@ -114,6 +115,7 @@ RULES: dict[Reason, Rule] = {
     _R.CATEGORY_LANDING: Rule(_C.UNREADABLE, _STOP, 600, False, "This is a hub with no items of its own. Ask for a narrower category or a search."),
     _R.UNSUPPORTED_CONTENT_TYPE: Rule(_C.UNREADABLE, _STOP, 3600, False, "This is not a page or a document with text. Look for a text version."),
     _R.TOO_LARGE: Rule(_C.UNREADABLE, _STOP, 3600, False, "The content is over the size limit. Look for a smaller version."),
+    _R.ACTION_FAILED: Rule(_C.UNREADABLE, _STOP, 0, False, "An action could not be done. The steps before it were done, and are not undone."),
     _R.RATE_LIMITED: Rule(_C.RATE_LIMITED, _STOP, 0, True, "The site asks for fewer requests. Wait, then try again."),
     _R.BLOCKED_CLOUDFLARE: Rule(_C.BLOCKED, _CLIMB, 300, False, f"A Cloudflare challenge stands before the page. {_OTHER}"),
     _R.BLOCKED_CAPTCHA: Rule(_C.BLOCKED, _CLIMB, 300, False, f"A captcha stands before the page. {_OTHER}"),

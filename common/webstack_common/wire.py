@@ -1,10 +1,19 @@
 """What passes between the router and its tiers, in process or as JSON."""
 
 from enum import StrEnum, auto
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from webstack_common.actions import (
+    MAX_WAIT_MS,
+    ActionResults,
+    Capture,
+    Control,
+    PageActions,
+    ScreenshotOptions,
+    check_waits,
+)
 from webstack_common.evidence import Evidence, Quality
 from webstack_common.failures import Failure
 
@@ -36,6 +45,12 @@ class Snapshot(Wire):
     """The body is a browser's DOM, so its scripts have had their turn."""
     profile_used: bool = False
     """The browser used the profile that the operator keeps for this site."""
+    screenshot: Capture | None = None
+    """Taken after the actions."""
+    actions: ActionResults | None = None
+    controls: list[Control] = Field(default=[], repr=False)
+    warnings: list[str] = []
+    """What the page has and the body lacks, such as a frame that policy forbids or rows past a limit."""
 
 
 class ConvertOptions(Wire):
@@ -87,6 +102,14 @@ class Acceptance(StrEnum):
     PARTIAL = auto()
 
 
+class RobotsPolicy(Wire):
+    """What a browser needs to hold each later navigation, and each frame, to robots.txt before sending it."""
+
+    files: dict[str, str] = Field(default={}, repr=False)
+    """An origin to its robots.txt. The tier reads any other origin's file itself, through the proxy."""
+    exempt_sites: list[str] = []
+
+
 class RenderRequest(Wire):
     url: str = Field(repr=False)
     timeout_seconds: float = Field(gt=0, le=300)
@@ -94,6 +117,22 @@ class RenderRequest(Wire):
     mobile: bool = False
     reset_profile: bool = False
     """Clear the site's kept profile first."""
+    language: str = "en-US,en;q=0.9"
+    """The Accept-Language header."""
+    robots: RobotsPolicy | None = RobotsPolicy()
+    """The caller has checked `url` itself. None is for reading a robots.txt."""
+    walled: bool = False
+    """The site has turned a cheaper tier away, so use the browser that is hardest to tell from a person's."""
+    wait_ms: int = Field(default=0, ge=0, le=MAX_WAIT_MS)
+    """A pause after the page has settled, before the actions. Like them, it counts toward the timeout."""
+    actions: PageActions = Field(default=[], repr=False)
+    screenshot: ScreenshotOptions | None = None
+    list_controls: bool = False
+
+    @model_validator(mode="after")
+    def _waits_fit(self) -> Self:
+        check_waits(self.actions, self.wait_ms)
+        return self
 
 
 class ConvertRequest(Wire):

@@ -5,47 +5,22 @@ from collections.abc import Awaitable, Callable
 from functools import lru_cache
 
 from anyio import to_thread
-from protego import Protego
 
 from webstack.state.cache import SealedCache
 from webstack.state.limiter import Limiter
 from webstack_common.failures import BOT_WALLS, Failure, Reason
+from webstack_common.robots import HIDDEN
+from webstack_common.robots import MAX_ROBOTS_BYTES as MAX_ROBOTS_BYTES
+from webstack_common.robots import RobotsRules as RobotsRules
 from webstack_common.wire import Snapshot
 
-MAX_ROBOTS_BYTES = 512 * 1024
-_AGENT = "webstack"
 _KIND = "robots.1"
 _FRESH_SECONDS = 6 * 3600
 _UNAVAILABLE_SECONDS = 60
 _UNAVAILABLE = b"\0unavailable"
-_HIDDEN = b"\0hidden"
+_HIDDEN = HIDDEN.encode()
 _INLINE_BYTES = 16 * 1024  # A file at the limit takes a third of a second to parse.
 _ROBOTS_URL = re.compile(r"(https?://[^/]+)/robots\.txt")
-_AGENT_LINE = re.compile(r"\s*user(?:-|\s*)agent\b\s*:?\s*(\*(?![\w-])|\**[\w-]*)", re.I)
-
-
-class RobotsRules:
-    def __init__(self, text: str) -> None:
-        self._parser = Protego.parse("\n".join(map(_for_us_alone, text.splitlines())))
-        self.is_hidden = text == _HIDDEN.decode()
-        """The site keeps its rules from the tier that asked. That allows all, for that tier alone."""
-        self.sitemaps: list[str] = list(self._parser.sitemaps)
-        self.crawl_delay_seconds: float = self._parser.crawl_delay(_AGENT) or 0.0
-
-    def allows(self, url: str) -> bool:
-        return self._parser.can_fetch(url.partition("#")[0], _AGENT)
-
-
-def _for_us_alone(line: str) -> str:
-    """Blanks the names of other agents, and cuts ours down to its product token.
-
-    Protego would copy each rule for each agent of its group, which can take minutes and gigabytes. It would
-    also take `web` for our name, and `webstack/1.0` for another's.
-    """
-    if not (agent := _AGENT_LINE.match(line)):
-        return line
-    name = agent[1].lower().lstrip("*") or agent[1][:1]
-    return f"user-agent: {name if name in ('*', _AGENT) else ''}"
 
 
 @lru_cache(maxsize=64)
