@@ -132,7 +132,7 @@ async def test_a_trial_shows_the_result_beside_the_attempts(page, server, web):
     await try_out(page, web.url("/nowhere"))
     await expect(page.locator("#results")).to_contain_text("not_found: The page does not exist.")
     await try_out(page, "word " * 300)
-    await expect(page.get_by_role("status")).to_contain_text("query: String should have at most")
+    await expect(page.get_by_role("status")).to_contain_text("query: expected at most")
 
 
 async def test_page_text_neither_runs_nor_loads(page, server, web, searxng):
