@@ -9,6 +9,7 @@ from pydantic import SecretStr
 
 from webstack.core.acquire import Acquirer
 from webstack.core.answer import Answerer
+from webstack.core.changes import Comparer
 from webstack.core.extract import Extractor
 from webstack.core.health import Check
 from webstack.core.map import Mapper
@@ -72,6 +73,7 @@ async def open_stack(settings: Settings) -> AsyncIterator[Stack]:
         secret = _plain(settings.secret) or load_secret(settings.data_dir / "secret")
         store, limiter = await _store(settings, opened), await _limiter(settings, opened)
         cache, routes = SealedCache(store, secret), Routes(store, secret)
+        tracked = SealedCache(store, secret, "tracked")
         telemetry = await opened.enter_async_context(
             open_telemetry(settings.data_dir / "telemetry.db", settings.telemetry_days)
         )
@@ -93,7 +95,7 @@ async def open_stack(settings: Settings) -> AsyncIterator[Stack]:
 
         engines = [_engine(name, settings, client, limiter) for name in settings.engine_order]
         searcher, reranker = Searcher(engines, cache, limiter, guard.blackouts), _reranker(settings)
-        extractor = Extractor(reader, reranker)
+        extractor = Extractor(reader, reranker, Comparer(reader, tracked))
         answerer = Answerer(
             extractor, [_provider(name, settings, client) for name in settings.provider_order]
         )

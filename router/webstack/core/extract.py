@@ -6,11 +6,13 @@ from dataclasses import dataclass
 
 import anyio
 
+from webstack.core.changes import Comparer
 from webstack.core.read_many import Patience, read_many
 from webstack.core.trimming import Trimmer
 from webstack.digest.allowance import Allowance, share_fairly
 from webstack.digest.excerpt import Reranker
 from webstack.models.extract import ExtractRequest, ExtractResponse, PagesRequest
+from webstack.models.source import Change
 from webstack.read.budget import Budget
 from webstack.read.options import ReadOptions
 from webstack.read.outcome import Outcome
@@ -28,28 +30,36 @@ _PAST_THE_LIMIT = Outcome(failure=Failure(Reason.SOURCE_LIMIT))
 class Extractor:
     reader: Reader
     reranker: Reranker | None
+    comparer: Comparer
 
     async def extract(self, request: ExtractRequest) -> ExtractResponse:
         budget, options = Budget.of(request), _options(request)
         is_each = isinstance(request, PagesRequest)
         targets: list[Target | Failure] = [Failure(Reason.SOURCE_LIMIT)] * len(request.urls)
         outcomes = [_PAST_THE_LIMIT] * len(request.urls)
+        changes: dict[int, Change | None] = {}
         trimmer = Trimmer(request, budget, self.reranker)
 
         async def read(index: int, target: Target | Failure) -> Outcome:
             targets[index] = target
             if isinstance(target, Failure):
                 return Outcome(failure=target)
-            return await self.reader.read(target, budget, options)
+            if not request.compare_to:
+                return await self.reader.read(target, budget, options)
+            compared = await self.comparer.compare(target, request.compare_to, request.tag, budget, options)
+            outcome, changes[index] = compared if is_each else compared.as_diff()
+            return outcome
 
         async def keep(index: int, outcome: Outcome) -> None:
             outcomes[index] = outcome
             if isinstance(target := targets[index], Target):
-                await trimmer.prepare(index, outcome, target.fragment)
+                await trimmer.prepare(index, outcome, None if request.compare_to else target.fragment)
 
         patience = Patience((budget.deadline - anyio.current_time()) * _PATIENCE_SHARE, budget.deadline)
         await read_many(request.urls if is_each else request.urls[: budget.sources], read, keep, patience)
         results = await trimmer.sources(outcomes, _all_for_each if is_each else share_fairly)
+        for index, change in changes.items():
+            results[index].change = change
         for source, target, outcome in zip(results, targets, outcomes, strict=True):
             if source.next_cursor and isinstance(target, Target) and not is_each:
                 await self.reader.keep_for_cursor(target, options, outcome)

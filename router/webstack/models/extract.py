@@ -9,6 +9,8 @@ from webstack.models.base import BudgetedRequest, OneOrMany, Reply
 from webstack.models.source import Source
 from webstack_common.failures import Failure
 
+LAST_COPY = "last"
+
 
 class Tier(StrEnum):
     TRAFILATURA = auto()
@@ -65,6 +67,10 @@ class ExtractRequest(BudgetedRequest):
     exclude_selector: str | None = Field(default=None, max_length=1000)
     link_targets: bool = True
     """False leaves a link's text and drops its URL."""
+    compare_to: str | None = Field(default=None, max_length=8192)
+    """`last` for what changed since the page was last read with this option, or another page's URL."""
+    tag: str = Field(default="", max_length=200)
+    """Keeps one caller's tracked copies apart from another's."""
 
     @model_validator(mode="after")
     def _cursor_stands_alone(self) -> Self:

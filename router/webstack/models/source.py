@@ -1,7 +1,9 @@
 """One page as a caller gets it."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
+
+from pydantic import Field
 
 from webstack.models.base import Error, Reply
 from webstack_common.evidence import Quality
@@ -30,6 +32,14 @@ class Heading(Reply):
     anchor: str
     """`url#anchor` reads this section."""
     start: int
+
+
+class Change(Reply):
+    status: Literal["new", "same", "changed", "removed"]
+    previous_at: datetime | None = None
+    """When the other copy was read."""
+    diff: str | None = Field(default=None, exclude=True)
+    """For clients that want it beside the page. All others get it as `markdown`."""
 
 
 class Source(Reply):
@@ -70,6 +80,8 @@ class Source(Reply):
     structured: dict[str, Any] | None = None
     score: float | None = None
     score_breakdown: dict[str, float] | None = None
+    change: Change | None = None
+    """With `compare_to`. Unless the page is new, `markdown` is then a unified diff."""
     warnings: list[str] = []
 
     @property

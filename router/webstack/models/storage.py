@@ -8,3 +8,7 @@ class Storage(Reply):
     cache: CacheStats
     routes: list[Route]
     """The sections where a tier is being skipped, last used first."""
+
+
+class Purged(Reply):
+    purged: int

@@ -10,7 +10,7 @@ import anyio
 
 from webstack.models.stats import CacheRow, CacheStats
 from webstack.state.seal import OVERHEAD_BYTES, Seal
-from webstack.state.store import Label, Store
+from webstack.state.store import Label, Namespace, Store
 from webstack_common.sites import parse_site
 from webstack_common.wire import Component
 
@@ -28,7 +28,8 @@ class Entry(NamedTuple):
 class SealedCache:
     """`kind` carries the payload's version ("page.1"), so that another release misses and never misreads."""
 
-    def __init__(self, store: Store, secret: str) -> None:
+    def __init__(self, store: Store, secret: str, namespace: Namespace = "cache") -> None:
+        self._namespace = namespace
         self._store = store
         self._seal = Seal(secret)
 
@@ -61,7 +62,7 @@ class SealedCache:
         now = time.time()
         fresh_until = now + fresh_seconds
         size = len(payload) + OVERHEAD_BYTES
-        label = Label("cache", site, tier, now, fresh_until, fresh_until + keep_seconds, size)
+        label = Label(self._namespace, site, tier, now, fresh_until, fresh_until + keep_seconds, size)
         row_id, row_key = self._seal.derive("id", kind, key), self._seal.derive("key", kind, key)
         await self._store.put(await _compute(size, lambda: self._seal.close(row_key, row_id, label, payload)))
 
@@ -73,7 +74,7 @@ class SealedCache:
         return await self._store.health()
 
     async def stats(self) -> CacheStats:
-        tallies = await self._store.tally("cache")
+        tallies = await self._store.tally(self._namespace)
         by_tier: Counter[str] = Counter()
         for tally in tallies:
             by_tier[tally.tier or "none"] += tally.rows
@@ -88,7 +89,7 @@ class SealedCache:
 
     async def purge(self, site: str | None = None, expired_only: bool = False) -> int:
         """`site` is as an operator types it. One that is no site name raises ValueError, as in `list`."""
-        return await self._store.purge("cache", _host(site), expired_only)
+        return await self._store.purge(self._namespace, _host(site), expired_only)
 
     async def list(self, site: str | None = None, limit: int = 100) -> list[CacheRow]:
         now = time.time()
@@ -101,7 +102,7 @@ class SealedCache:
                 fresh_until=datetime.fromtimestamp(label.fresh_until, UTC),
                 fresh=now < label.fresh_until,
             )
-            for _, label in await self._store.labels("cache", _host(site), max(limit, 0))
+            for _, label in await self._store.labels(self._namespace, _host(site), max(limit, 0))
         ]
 
 

@@ -111,9 +111,10 @@ class SqliteStore:
 
 
 def _make_room(db: sqlite3.Connection, most_bytes: int) -> None:
-    """Evicts expired rows, then the oldest. Pages are counted, so the limit holds for the file itself."""
+    """Evicts expired rows, then the cache's oldest. Pages are counted, so the file itself keeps the limit."""
     evict = """DELETE FROM rows WHERE rowid = coalesce(
-        (SELECT rowid FROM rows WHERE keep_until <= ? LIMIT 1), (SELECT min(rowid) FROM rows))"""
+        (SELECT rowid FROM rows WHERE keep_until <= ? LIMIT 1),
+        (SELECT min(rowid) FROM rows WHERE shelf = 'cache'), (SELECT min(rowid) FROM rows))"""
     while _used_bytes(db) > most_bytes and db.execute(evict, (time.time(),)).rowcount:
         pass
 

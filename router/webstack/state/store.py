@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from webstack_common.wire import Component
 
-Namespace = Literal["cache", "routes"]
+Namespace = Literal["cache", "routes", "tracked"]
 
 SWEEP_SECONDS = 60.0
 
@@ -39,7 +39,8 @@ class Tally(NamedTuple):
 class Store(Protocol):
     """No method raises. A fault is a miss or a dropped write, and `health` reports it.
 
-    Rows past `keep_until` are never returned. Past `max_bytes`, the oldest rows make room.
+    Rows past `keep_until` are never returned. Past `max_bytes`, the oldest rows make room, and
+    tracked copies last of all, since they cannot be read again.
     """
 
     max_bytes: int

@@ -41,7 +41,7 @@ end
 _GET = f"return {{redis.call('HGET', KEYS[1], ARGV[1]), redis.call('GET', '{_ROW}' .. ARGV[1])}}"
 # SET comes first: Valkey refuses a script for want of memory only if it has written nothing yet.
 _PUT = f"""{_PRELUDE}
-local id, label, sealed, cost, now, keep_until, keep_ms, max_bytes = unpack(ARGV)
+local id, label, sealed, cost, now, keep_until, keep_ms, max_bytes, age = unpack(ARGV)
 redis.call('SET', '{_ROW}' .. id, sealed, 'PX', keep_ms)
 redis.call('ZREM', by_age, id)
 redis.call('ZREM', by_expiry, id)
@@ -52,7 +52,7 @@ while tonumber(redis.call('GET', bytes)) > tonumber(max_bytes) do
 end
 redis.call('HSET', labels, id, label)
 redis.call('HSET', costs, id, cost)
-redis.call('ZADD', by_age, now, id)
+redis.call('ZADD', by_age, age, id)
 redis.call('ZADD', by_expiry, keep_until, id)
 """
 _DELETE = f"""{_PRELUDE}
@@ -94,6 +94,7 @@ class ValkeyStore:
             label.keep_until,
             keep_ms,
             self.max_bytes,
+            now if label.shelf == "cache" else label.keep_until,  # The others are evicted last.
         )
         try:
             await self._link.script(_PUT, _INDEX, row.id.hex(), *arguments)

@@ -58,7 +58,7 @@ class Batch:
         first_share, printing = total.share, anyio.Lock()
 
         async def settle(source: Source) -> Source:
-            if source.truncated and total.share != first_share:
+            if source.truncated and not source.change and total.share != first_share:
                 source = await self._lengthen(source, total.share)
             total.pay(source)
             return source

@@ -99,6 +99,13 @@ def extract(
     selector: Annotated[str | None, option(value="CSS", help="Only the elements that match.")] = None,
     exclude_selector: Annotated[str | None, option(value="CSS", help="Drop the elements that match.")] = None,
     link_targets: Annotated[bool, typer.Option(help="Keep the URLs of links in the text.")] = True,
+    compare_to: Annotated[
+        str | None,
+        option(value="last|URL", help="A diff from the last read with this flag, or from another page."),
+    ] = None,
+    tag: Annotated[
+        str | None, option(value="TEXT", help="Keeps your tracked copies apart from others'.")
+    ] = None,
     form: o.FormatName = None,
     as_json: o.Json = False,
     out: o.Out = None,

@@ -87,12 +87,15 @@ def cache_stats(as_json: Json = False) -> None:
 def cache_purge(
     site: Site = None,
     expired: Annotated[bool, option("--expired", help="Only the rows that are no longer fresh.")] = False,
+    tracked: Annotated[
+        bool, option("--tracked", help="The copies that --compare-to keeps, instead.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Delete every row, or those chosen."""
     from webstack.faces.cli import upkeep
 
-    upkeep.purge_cache(site, expired, as_json)
+    upkeep.purge_cache(site, expired, tracked, as_json)
 
 
 @config.command("show")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from webstack.faces.age import age
+from webstack.faces.age import age, change
 from webstack.faces.mcp.text import error_text
 from webstack.models.acquire import AcquireResponse
 from webstack.models.answer import AnswerResponse
@@ -58,7 +58,7 @@ def status(source: Source) -> str:
 
 def facts(source: Source) -> list[str]:
     if not source.tier:
-        return ["not read"]
+        return ["not read", *filter(None, [change(source)])]
     shown, total = len(source.markdown), source.total_chars
     return [
         source.tier,
@@ -66,6 +66,7 @@ def facts(source: Source) -> list[str]:
         *([f"published {source.published[:10]}"] if source.published else []),
         f"{total:,} characters" if shown == total else f"{shown:,} of {total:,} characters",
         *([age(source)] if source.from_cache else []),
+        *filter(None, [change(source)]),
     ]
 
 

@@ -53,8 +53,8 @@ def measure_cache(as_json: bool) -> None:
     show_table((), rows)
 
 
-def purge_cache(site: str | None, expired_only: bool, as_json: bool) -> None:
-    purged = _ask_cache(site, lambda cache: cache.purge(site, expired_only))
+def purge_cache(site: str | None, expired_only: bool, tracked: bool, as_json: bool) -> None:
+    purged = _ask_cache(site, lambda cache: cache.purge(site, expired_only), tracked)
     if wants_json(as_json):
         print_json({"purged": purged})
     else:
@@ -81,10 +81,13 @@ def restore(file: Path) -> None:
         raise Problem(str(error)) from None
 
 
-def _ask_cache(site: str | None, question: Callable[[SealedCache], Awaitable[T]]) -> T:
+def _ask_cache(site: str | None, question: Callable[[SealedCache], Awaitable[T]], tracked: bool = False) -> T:
     async def ask(settings: Settings) -> T:
         async with open_local(settings) as stack:
-            answer, store = await question(stack.cache), await stack.cache.health()
+            answer, store = (
+                await question(stack.extractor.comparer.tracked if tracked else stack.cache),
+                await stack.cache.health(),
+            )
         if store.state != "ok":  # A store that is down answers as an empty one does.
             raise Problem(f"{store.detail} {store.fix}")
         return answer

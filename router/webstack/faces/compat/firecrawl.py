@@ -9,11 +9,13 @@ from pydantic.alias_generators import to_camel
 
 from webstack.core.backend import Caller
 from webstack.faces.compat.calls import Clock, map_site, read_pages, search_web
+from webstack.faces.compat.change_tracking import ChangeTracking
 from webstack.faces.compat.fields import Fields, token_anywhere
 from webstack.faces.compat.wording import HTML_IS_REBUILT, TERMS, caveats, explain, in_format, with_caveats
 from webstack.faces.http.auth import turn_away
 from webstack.faces.http.dialect import Dialect, caller_of, failure_headers
 from webstack.models.base import AnyCase, OneOrMany
+from webstack.models.extract import LAST_COPY
 from webstack.models.search import Hit, Query, Sites
 from webstack.models.source import Source
 from webstack_common.failures import ErrorClass, Failure, Reason
@@ -28,15 +30,18 @@ _STATUS = {
     ErrorClass.RATE_LIMITED: 429,
 }
 _CODES = {Reason.DNS_FAIL: "SCRAPE_DNS_RESOLUTION_ERROR", Reason.TLS_ERROR: "SCRAPE_SSL_ERROR"}
-_FORMATS = {"markdown", "html", "links"}
+_FORMATS = {"markdown", "html", "links", "changeTracking"}
+_FORMATS_WITH_OPTIONS = ("changeTracking",)
 _RECENCY = {"qdr:h": "day", "qdr:d": "day", "qdr:w": "week", "qdr:m": "month", "qdr:y": "year"}
 _MAP_SOURCES = {"include": ["auto"], "only": ["sitemap"], "skip": ["llms", "feed", "spider"]}
 
-Kind = Annotated[
-    str,
-    Field(max_length=40),
-    BeforeValidator(lambda kind: kind.get("type") if isinstance(kind, dict) else kind),
-]
+
+def _format_name(kind: Any) -> Any:
+    name = kind.get("type") if isinstance(kind, dict) else kind
+    return "changeTracking" if name == "change_tracking" else name
+
+
+Kind = Annotated[str, Field(max_length=40), BeforeValidator(_format_name)]
 Kinds = Annotated[list[Kind], Field(max_length=20), OneOrMany]
 
 
@@ -63,6 +68,18 @@ class ScrapeOptions(Call):
     exclude_tags: Annotated[list[str], OneOrMany] = []
     max_age: float | None = Field(default=None, ge=0)
     store_in_cache: bool = True
+    change_tracking: ChangeTracking | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _lift_format_options(cls, sent: Any) -> Any:
+        """A format is a name, or an object with options of its own."""
+        formats = sent.get("formats") if isinstance(sent, dict) else None
+        for entry in formats if isinstance(formats, list) else [formats]:
+            options = entry if isinstance(entry, dict) else {"type": entry}
+            if (name := _format_name(options)) in _FORMATS_WITH_OPTIONS:
+                sent = sent | {name: {key: value for key, value in options.items() if key != "type"}}
+        return sent
 
     @model_validator(mode="after")
     def _check_formats(self) -> Self:
@@ -128,7 +145,7 @@ router = APIRouter(prefix="/v2", include_in_schema=False)
 @router.post("/scrape")
 async def scrape(call: Scrape, http: Request) -> Response:
     (source,) = await _read(http, call.clock(), [call.url], call)
-    if source.error:
+    if source.error and not source.change:  # That a tracked page is gone is an answer.
         return _refuse(source.error.as_failure(), caller_of(http))
     return JSONResponse({"success": True, "data": await _document(call.url, source, call)})
 
@@ -199,6 +216,8 @@ async def _read(http: Request, clock: Clock, urls: list[str], options: ScrapeOpt
         clock,
         urls,
         max_age_seconds=None if options.max_age is None else options.max_age / 1000,
+        compare_to=LAST_COPY if options.change_tracking else None,
+        tag=options.change_tracking.tag if options.change_tracking else "",
         store=options.store_in_cache,
         links="links" in options.formats,
         whole_page=not options.only_main_content,
@@ -233,6 +252,8 @@ async def _document(url: str, source: Source, options: ScrapeOptions) -> dict[st
     }
     if "links" in options.formats:
         document["links"] = [link.url for link in source.links or ()]
+    if options.change_tracking and source.change:
+        document["changeTracking"] = options.change_tracking.reply(source.change)
     document["metadata"] = {name: value for name, value in metadata.items() if value is not None}
     return document | _warning(caveats(source) + options.warnings)
 

@@ -17,8 +17,9 @@ from webstack.models.health import Health
 from webstack.models.map import MapRequest, MapResponse
 from webstack.models.search import SearchRequest, SearchResponse
 from webstack.models.stats import Stats
-from webstack.models.storage import Storage
+from webstack.models.storage import Purged, Storage
 from webstack_common.failures import HTTP_STATUS, Failure
+from webstack_common.settings import Site
 
 Shape = Callable[[Caller, Reply | None, Error | None], object]
 Days = Annotated[float, Query(gt=0, le=3650, description="How far back to count. `0.25` is six hours.")]
@@ -90,6 +91,14 @@ def _dialect(name: str, router: APIRouter, shape: Shape, open_paths: tuple[str, 
         return respond(
             Storage(cache=await stack.cache.stats(), routes=await stack.routes.list()), caller_of(http)
         )
+
+    @router.delete("/tracked", **schema(Purged))
+    async def forget_tracked(
+        http: Request, site: Annotated[Site | None, Query(max_length=300)] = None
+    ) -> Response:
+        """Delete the copies that `compare_to` keeps: all, or one site's."""
+        purged = await stack_of(http).extractor.comparer.tracked.purge(site)
+        return respond(Purged(purged=purged), caller_of(http))
 
     return Dialect(name, router, respond, open_paths=open_paths)
 

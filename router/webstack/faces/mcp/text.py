@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Iterable, Sequence
 from urllib.parse import quote
 
-from webstack.faces.age import age
+from webstack.faces.age import age, change
 from webstack.models.acquire import AcquireResponse
 from webstack.models.answer import AnswerResponse
 from webstack.models.base import Error
@@ -101,7 +101,7 @@ def _source(tag: str, number: int, source: Source, links: str, outline_chars: in
     if not source.tier:
         return f"<{tag} [{number}] {url} | FAILED {note}/>"
     title = json.dumps(_line(source.title or "", _TITLE_CHARS), ensure_ascii=False)[: 2 * _TITLE_CHARS]
-    facts = [title, url, source.tier, age(source), _extent(source), note]
+    facts = [title, url, source.tier, age(source), change(source), _extent(source), note]
     if source.published:
         facts.insert(4, f"published {_line(source.published, 40)[:10]}")
     headings = (f"#{_anchor(heading.anchor)}" for heading in source.outline or () if heading.level <= 3)

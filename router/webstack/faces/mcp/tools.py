@@ -60,7 +60,7 @@ def create_mcp(service: Callable[[], Backend], *, can_answer: bool) -> FastMCP:
             "url#section reads one section; cursor continues a cut page, with the same options. "
             "URLs: lookup 3, research 8, deep 20. If content is missing, try whole_page (keeps menus too), "
             "a CSS selector, or tier crawl4ai (a browser). links lists all links; link_targets false drops "
-            "URLs from the text.",
+            'URLs from the text. compare_to gives a diff from another URL, or from the "last" such read.',
             {
                 "urls": _TEXTS,
                 "query": _TEXT,
@@ -73,6 +73,7 @@ def create_mcp(service: Callable[[], Backend], *, can_answer: bool) -> FastMCP:
                 "links": _FLAG,
                 "link_targets": _FLAG | {"default": True},
                 "tier": _TEXT | {"enum": list(map(str, Tier))},
+                "compare_to": _TEXT,
             },
             ExtractRequest,
             extract,
