@@ -18,6 +18,7 @@ from webstack_common.failures import Failure
 from webstack_common.wire import ConvertOptions, Document, Snapshot
 from webstack_tier1.evidence import observe
 from webstack_tier1.html import convert_html
+from webstack_tier1.html.page import ParsedPage
 from webstack_tier1.structured import enrich
 
 _HTML = "text/html; charset=utf-8"
@@ -46,12 +47,13 @@ def main() -> None:
     prose_seconds = data_seconds = 0.0
     for snapshot, sample in _pages(data):
         started = time.process_time()
-        prose = convert_html(snapshot, options)
+        page = ParsedPage.of(snapshot)
+        prose = convert_html(page, options)
         if isinstance(prose, Failure):
             raise SystemExit(f"{snapshot.url} was not converted: {prose.reason}")
-        prose = prose.model_copy(update={"evidence": observe(snapshot, prose)})
+        prose = prose.model_copy(update={"evidence": observe(page, prose)})
         converted = time.process_time()
-        whole = enrich(prose, snapshot, options)
+        whole = enrich(prose, page, options)
         prose_seconds += converted - started
         data_seconds += time.process_time() - converted
         whole.model_dump_json()

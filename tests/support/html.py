@@ -2,6 +2,7 @@
 
 from webstack_common.wire import ConvertOptions, Snapshot
 from webstack_tier1.html import convert_html
+from webstack_tier1.html.page import ParsedPage
 
 URL = "https://kettle.example/docs/guide"
 _TOPICS = ["queue", "journal", "worker", "boiler", "filter", "timer", "spout", "handle", "switch", "gauge"]
@@ -11,7 +12,7 @@ MENU = "".join(f"<li><a href='/{topic}'>Menu {topic}</a></li>" for topic in _TOP
 def convert(html, *, rendered=False, content_type="text/html", **options):
     body = html.encode() if isinstance(html, str) else html
     snapshot = Snapshot(url=URL, content_type=content_type, body=body, rendered=rendered)
-    return convert_html(snapshot, ConvertOptions(**options))
+    return convert_html(ParsedPage.of(snapshot), ConvertOptions(**options))
 
 
 def markdown(html, **options):

@@ -6,6 +6,7 @@ from webstack_common.wire import ConvertOptions, Document, Snapshot
 from webstack_tier1 import documents
 from webstack_tier1.evidence import observe
 from webstack_tier1.html import convert_html
+from webstack_tier1.html.page import ParsedPage
 from webstack_tier1.quality import assess
 from webstack_tier1.structured import enrich
 
@@ -28,7 +29,8 @@ def convert(snapshot: Snapshot, options: ConvertOptions) -> Document | Failure:
 
 
 def _convert_page(snapshot: Snapshot, options: ConvertOptions) -> Document | Failure:
-    document = convert_html(snapshot, options)
+    page = ParsedPage.of(snapshot)
+    document = convert_html(page, options)
     if isinstance(document, Failure):
         return document
-    return enrich(document.model_copy(update={"evidence": observe(snapshot, document)}), snapshot, options)
+    return enrich(document.model_copy(update={"evidence": observe(page, document)}), page, options)

@@ -9,13 +9,13 @@ from turbohtml import Element
 
 from webstack_common.evidence import AMPLE_WORDS, PROSE_WORDS, Authorship, Evidence, Line, Paywall
 from webstack_common.failures import Reason
-from webstack_common.wire import Document, Snapshot
+from webstack_common.wire import Document
 from webstack_common.words import count_words
 from webstack_tier1.evidence.markup import MARKUP
 from webstack_tier1.evidence.outline import Outline, read_outline
 from webstack_tier1.evidence.paywall import observe_paywall, with_what_is_shown
 from webstack_tier1.evidence.scripts import Scripts
-from webstack_tier1.html.parse import decode, parse
+from webstack_tier1.html.page import ParsedPage
 
 MAX_OVERLAYS = 5
 _PARAGRAPH_CHARS = 100
@@ -25,7 +25,7 @@ _NOT_ARTICLE = (
     "nav, footer, aside, dialog, [role$='dialog'], [hidden], "
     "div:is([id*='consent' i], [class*='consent' i], [id*='cookie' i], [class*='cookie' i], [class*='modal'])"
 )
-_UNSEEN = f"script, style, noscript, template, svg, select, datalist, title, {MARKUP.page.hidden}"
+_NOT_TEXT = "svg, select"
 _FIELD = "textarea, input:is(:not([type]), [type='text'], [type='email'], [type='tel'], [type='password'])"
 _NOT_A_FIELD = (
     "[name='q'], [name='s'], [name*='search' i], [name*='captcha' i], [id*='captcha' i], [name*='response']"
@@ -35,17 +35,17 @@ _NOT_LETTERS = re.compile(r"[\W\d_]+")
 _REQUEST_ID = re.compile(r"\bID\b|^[\da-fA-F.:\s-]{7,}$")
 
 
-def observe(snapshot: Snapshot, document: Document) -> Evidence:
-    page = parse(decode(snapshot))
-    body = page.select_one("body, frameset")
+def observe(parsed: ParsedPage, document: Document) -> Evidence:
+    page = parsed.tree
+    body = parsed.draft().select_one("body, frameset")
     assert body is not None  # The parser makes one of the two.
 
     scripts = Scripts(page)
-    paywall = observe_paywall(page, scripts)
+    paywall = observe_paywall(parsed, scripts)
     if paywall == Paywall() and document.word_count >= AMPLE_WORDS and _has_long_article(body):
         return Evidence(ample=True, page_words=_estimate_words(_strip_to_visible(body)))
 
-    # What is not shown counts for these, so they come before it is removed.
+    # What is not shown counts for these.
     title = " ".join(" ".join(title.text for title in page.select("title:not(svg *)")[:1]).split())[:300]
     markers = _markers(page, scripts)
     asks_for_scripts = any("javascript" in notice.text.lower() for notice in page.select("noscript"))
@@ -91,8 +91,8 @@ def _has_long_article(body: Element) -> bool:
 
 
 def _strip_to_visible(body: Element) -> str:
-    """Remove all that a visitor does not see, and give the text that is left."""
-    return " ".join(body.remove(_UNSEEN).strings)
+    """Remove drawings and lists of options, and give the text that is left."""
+    return " ".join(body.remove(_NOT_TEXT).strings)
 
 
 def _estimate_words(text: str) -> int:

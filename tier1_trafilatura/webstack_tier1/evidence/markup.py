@@ -24,18 +24,14 @@ class Vendor(Table, frozen=True):
 
 
 class Paywalls(Table, frozen=True):
-    barrier: str
     vendors: dict[str, Vendor]
 
 
 class Page(Table, frozen=True):
-    hidden: str
     mount: str
     busy: str
     captcha: str
-    chrome_names: str
     overlay_names: str
-    unseen_classes: frozenset[str]
 
 
 class Scripts(Table, frozen=True):

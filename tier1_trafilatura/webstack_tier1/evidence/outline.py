@@ -9,11 +9,11 @@ from webstack_common.evidence import AMPLE_WORDS, Line, Role
 from webstack_common.words import count_words
 from webstack_tier1.evidence.markup import MARKUP
 from webstack_tier1.html.dom import names
+from webstack_tier1.html.navigation import is_navigation
 
 MAX_LINES = 600
 MAX_LINE_CHARS = 2000
 
-_LONG_PROSE_CHARS = 2500
 _LOGIN_BOX_CHARS = 600
 
 _INLINE = names(
@@ -26,13 +26,9 @@ _ROLES: dict[str, Role] = {
     **dict.fromkeys(["button", "label"], "button"),
     "a": "link",
 }
-_CHROME_TAGS = frozenset({"nav", "footer", "aside", "header"})
-_CHROME_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "menu", "search"})
-# A name such as `has-sidebar` describes the layout around the content.
+# A name such as `has-modal` describes the layout around the content.
 _NAME = r"(?:^|\s)(?!has|with|(?:no|is|tag|category)[-_])(?:\S{{0,40}}[-_])?(?<!not-)(?:{})(?![a-z])"
-_CHROME_NAME = re.compile(_NAME.format(MARKUP.page.chrome_names))
 _OVERLAY_NAME = re.compile(_NAME.format(MARKUP.page.overlay_names))
-_SHOWN_WHEN_WIDE = re.compile(r"\b(?:(?:sm|md|lg|xl):|d-(?:sm|md|lg|xl)-)")
 _SMALL_PRINT = re.compile(r"©|all rights reserved", re.I)
 
 
@@ -119,18 +115,8 @@ def _spine(root: Element) -> set[Node]:
 
 def _is_set_aside(element: Element, found: Outline) -> bool:
     tag, role = element.tag, element.attr("role")
-    if tag in _CHROME_TAGS or role in _CHROME_ROLES:
-        return tag != "header" or element.closest("article, main") is None
     label = f"{element.attr('class') or ''} {element.attr('id') or ''}".lower()
     if tag == "dialog" or role in ("dialog", "alertdialog") or _OVERLAY_NAME.search(label):
         found.overlays.append(element)
         return True
-    if not MARKUP.page.unseen_classes.isdisjoint(label.split()):
-        return not _SHOWN_WHEN_WIDE.search(label)
-    # A name can mislead, and no footer is as long as an article.
-    return bool(_CHROME_NAME.search(label)) and not _has_long_prose(element)
-
-
-def _has_long_prose(element: Element) -> bool:
-    text_chars = len("".join(element.text.split()))
-    return text_chars > _LONG_PROSE_CHARS + sum(len(link.text.strip()) for link in element.select("a"))
+    return is_navigation(element)

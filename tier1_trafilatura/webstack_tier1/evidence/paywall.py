@@ -3,31 +3,27 @@
 import re
 from collections import Counter
 
-from turbohtml import Document, Element
+from turbohtml import Element
 
 from webstack_common.evidence import Paywall
 from webstack_common.words import count_words
 from webstack_tier1.evidence.markup import MARKUP
 from webstack_tier1.evidence.outline import Outline
 from webstack_tier1.evidence.scripts import Scripts
+from webstack_tier1.html.page import ParsedPage
+from webstack_tier1.html.paid import find_barriers
 
-# Matched as text, since sites often publish JSON-LD that does not parse.
-_NOT_FREE = re.compile(r'"isAccessibleForFree"\s*:\s*"?(?:https?://schema.org/)?[Ff]alse')
 _PAID_PART = re.compile(r'"cssSelector"\s*:\s*"([.#][A-Za-z][\w-]{0,80})"')
 _WORD_COUNT = re.compile(r'"wordCount"\s*:\s*"?(\d{1,7})')
-_LOCKED = (
-    "meta[property='article:content_tier'][content='locked' i], "
-    "meta[itemprop='isAccessibleForFree'][content='false' i]"
-)
 _MAX_BARRIERS = 10
 _OFFER_WORDS = 120
 _CUTS = {name: vendor.cut for name, vendor in MARKUP.paywall.vendors.items() if vendor.cut}
 
 
-def observe_paywall(page: Document, scripts: Scripts) -> Paywall:
+def observe_paywall(parsed: ParsedPage, scripts: Scripts) -> Paywall:
+    page = parsed.tree
     data = " ".join(script.text for script in page.select("script[type='application/ld+json']"))
-    declared = bool(_NOT_FREE.search(data) or page.select_one(_LOCKED))
-    barrier = page.select_one(MARKUP.paywall.barrier) is not None
+    declared, barrier = parsed.payment.declared, parsed.payment.barrier
     cut = page.select_one(", ".join(_CUTS.values()))
     if cut is not None:
         vendors = (name for name, selector in _CUTS.items() if cut.matches(selector))
@@ -57,7 +53,7 @@ def with_what_is_shown(paywall: Paywall, body: Element, own: Outline) -> Paywall
 
 def _find_offer(body: Element, own: Outline) -> int | None:
     """Sites also give a barrier's name to each paid paragraph, but an offer has no sibling of that name."""
-    barriers = [element for element in body.select(MARKUP.paywall.barrier) if element in own.elements]
+    barriers = [element for element in find_barriers(body) if element in own.elements]
     parents = Counter(barrier.parent for barrier in barriers)
     for barrier in barriers[:_MAX_BARRIERS]:
         is_brief = 0 < count_words(barrier.text[:5000]) < _OFFER_WORDS

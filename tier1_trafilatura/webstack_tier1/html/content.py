@@ -3,17 +3,17 @@
 import numpy as np
 from turbohtml import Element
 
-from webstack_tier1.html.blocks import Box, BoxTree, lay_out
-from webstack_tier1.html.dom import drop, names
+from webstack_tier1.html.blocks import BoxTree, lay_out
+from webstack_tier1.html.dom import drop
 from webstack_tier1.html.features import PRICE, Hints, find_title
 from webstack_tier1.html.mend import Choice, mend
 from webstack_tier1.html.model import load_model
+from webstack_tier1.html.navigation import NAVIGATION_WORDS, is_navigation
 from webstack_tier1.html.shape import Floats
 
 _SHORT_PAGE_WORDS = 120
 _BOOK_BLOCKS = 30_000
 _PRICE_REACH = 15
-_CHROME_NAMES = names("<nav> <header> <footer> <aside> navigation contentinfo nav navbar menu sidebar footer")
 
 
 def keep_main_content(body: Element, hints: Hints) -> None:
@@ -24,7 +24,7 @@ def keep_main_content(body: Element, hints: Hints) -> None:
 
 def _choose(layout: BoxTree, hints: Hints) -> Choice:
     words = np.array([block.words for block in layout.blocks], dtype=float)
-    outside_chrome = _outside_chrome(layout)
+    outside_chrome = _outside_navigation(layout)
     # Beside a short text, a mistake would cost too much. Beside a whole book, the menus cost nothing.
     if 0 < words @ outside_chrome <= _SHORT_PAGE_WORDS or len(words) > _BOOK_BLOCKS:
         return outside_chrome
@@ -45,27 +45,13 @@ def _keep_price(layout: BoxTree, kept: Choice, title: int) -> None:
             return
 
 
-def _outside_chrome(layout: BoxTree) -> Choice:
+def _outside_navigation(layout: BoxTree) -> Choice:
     """All but the site's menus, header, sidebars and footer."""
     outside = np.ones(len(layout.blocks), dtype=bool)
-    for box in layout.boxes:
-        if box.names & _CHROME_NAMES and outside[box.start] and _is_chrome(box, layout):
+    for box in layout.boxes[1:]:
+        if box.names & NAVIGATION_WORDS and outside[box.start] and is_navigation(box.element):
             outside[box.start : box.end] = False
     return outside
-
-
-def _is_chrome(box: Box, layout: BoxTree) -> bool:
-    element = box.element
-    if element.select_one("h1, main"):
-        return False
-    if element.matches("nav, [role=navigation], [role=contentinfo]"):
-        return True
-    if element.closest("main, article, [role=main]"):
-        return False
-    blocks = layout.blocks[box.start : box.end]
-    # A restaurant's page has a menu too, but not one of links.
-    is_links = sum(block.link_chars for block in blocks) > sum(len(block.text) for block in blocks) / 2
-    return is_links or element.matches("header, footer, aside, .footer, #footer")
 
 
 def _most_promising(chances: Floats, words: Floats) -> Choice:

@@ -5,6 +5,7 @@ import re
 from turbohtml import Document, Element
 
 from webstack_tier1.html.dom import ANY_HEADING, BLOCK_TAGS, drop, label, names
+from webstack_tier1.html.paid import PAID_NAME
 from webstack_tier1.html.sheet import HIDES, SHOWS, Sheet
 
 # Layouts and entrance animations use these on wrappers too, so they hide only an element with no children.
@@ -28,7 +29,7 @@ _FOLDED = re.compile(
     r"|expand|(?:read|show)[-_]?more|code-?group",
     re.I,
 )
-_PAID = re.compile(r"paywall|premium|subscriber|paid|locked|gated|members?[-_]only|restricted", re.I)
+
 
 _PANEL_HOLDER = re.compile(r"tab-?(?:content|panes|panels)|accordion|faq|spoiler|code-?group", re.I)
 _OPENER = (
@@ -70,7 +71,7 @@ def _curtains(body: Element, sheet: Sheet) -> list[Element]:
     first, last = ({each, *each.ancestors} for each in (headlines[0], headlines[-1]))
     wrappers = [each for each in first & last if isinstance(each, Element) and _is_hidden(each, sheet)]
     half = _size(body) / 2 if wrappers else 0
-    return [each for each in wrappers if _size(each) > half and not _PAID.search(label(each))]
+    return [each for each in wrappers if _size(each) > half and not PAID_NAME.search(label(each))]
 
 
 def _size(element: Element) -> int:
@@ -115,7 +116,7 @@ def _controlled_ids(body: Element) -> set[str]:
 def _unfolds(element: Element, controlled: set[str]) -> bool:
     """Whether this is a tab panel or a folded section."""
     own = f"{label(element)} {element.attr('data-testid', '')}"
-    if _PAID.search(own) or element.attr("role") in ("dialog", "menu", "tooltip", "listbox"):
+    if PAID_NAME.search(own) or element.attr("role") in ("dialog", "menu", "tooltip", "listbox"):
         return False
     if element.attr("role") in ("tabpanel", "region") or element.attr("hidden") == "until-found":
         return True

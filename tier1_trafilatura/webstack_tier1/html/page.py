@@ -1,53 +1,77 @@
-"""A parsed page: what it says of itself, and its body as a visitor sees it."""
+"""A page, parsed once. Its content, metadata, links and evidence are all read from here."""
+
+from copy import copy
+from functools import cached_property
 
 from turbohtml import Document, Element
 
+from webstack_common.wire import Snapshot
 from webstack_tier1.html.code import rewrite_code
 from webstack_tier1.html.compose import flatten_shadows, place_streamed
 from webstack_tier1.html.features import Hints
 from webstack_tier1.html.formulas import rewrite_formulas
 from webstack_tier1.html.hidden import drop_hidden
-from webstack_tier1.html.jsonld import fields_of, json_ld, types_of
+from webstack_tier1.html.jsonld import json_ld, types_of
 from webstack_tier1.html.links import Resolver
-from webstack_tier1.html.metadata import read_meta_tags, read_metadata
+from webstack_tier1.html.metadata import Metadata, read_meta_tags, read_metadata
+from webstack_tier1.html.paid import read_payment
+from webstack_tier1.html.parse import decode, parse
 from webstack_tier1.html.tables import unfold_layout_tables
 from webstack_tier1.html.widgets import rewrite_widgets
 
-_PAYWALL = "[class*=paywall i], [id*=paywall i], [class*=regwall i], [amp-access], [subscriptions-section]"
 
+class ParsedPage:
+    """Its trees are shared, so nothing may change them. `draft` gives a copy to change."""
 
-class Page:
-    def __init__(self, tree: Document, url: str) -> None:
-        self.tree = tree
+    def __init__(self, html: str, url: str, *, rendered: bool = False) -> None:
+        self.html = html
+        self.url = url
+        self.rendered = rendered
+        self.tree = parse(html)
+        """All of the page, with its scripts and what it hides."""
         flatten_shadows(self.tree)
         place_streamed(self.tree)
-        self.body = self.tree.select_one("body") or Element("body")  # A frameset has none.
         self.resolver = Resolver(self.tree, url)
         self.items = json_ld(self.tree)
-        self._tags = read_meta_tags(self.tree)
-        self.metadata = read_metadata(self.tree, self._tags, self.items, self.resolver)
-        self.paid = self._has_paywall()
+        self.payment = read_payment(self.tree)
 
-    def _has_paywall(self) -> bool:
-        free = [value for key, value in fields_of(self.items) if key == "isAccessibleForFree"]
-        free += [meta.attr("content") for meta in self.tree.select("[itemprop=isAccessibleForFree]")]
-        return (
-            any(str(value).lower().endswith("false") for value in free)
-            or "locked" in self._tags.get("article:content_tier", [])
-            or self.body.select_one(_PAYWALL) is not None
-        )
+    @classmethod
+    def of(cls, snapshot: Snapshot) -> "ParsedPage":
+        return cls(decode(snapshot), snapshot.url, rendered=snapshot.rendered)
 
-    def keep_visible(self, *, rendered: bool) -> None:
-        rewrite_formulas(self.body)
-        drop_hidden(self.tree, self.body, paid=self.paid, rendered=rendered)
+    @cached_property
+    def tags(self) -> dict[str, list[str]]:
+        return read_meta_tags(self.tree)
 
-    def simplify(self) -> None:
-        """Turn controls, highlighted code and layout tables into plain elements."""
-        rewrite_widgets(self.body)
-        rewrite_code(self.body)
-        unfold_layout_tables(self.body)
+    @cached_property
+    def metadata(self) -> Metadata:
+        return read_metadata(self.tree, self.tags, self.items, self.resolver)
 
-    def hints(self) -> Hints:
-        kinds = [*self._tags.get("og:type", []), *(name for item in self.items for name in types_of(item))]
+    @cached_property
+    def visible(self) -> Document:
+        """What a visitor sees, or unfolds with a click."""
+        tree = copy(self.tree)
+        body = body_of(tree)
+        rewrite_formulas(body)
+        drop_hidden(tree, body, paid=self.payment.is_asked, rendered=self.rendered)
+        return tree
+
+    def draft(self) -> Document:
+        return copy(self.visible)
+
+    def hints(self, body: Element) -> Hints:
+        """`body` is a simplified draft's."""
+        kinds = [*self.tags.get("og:type", []), *(name for item in self.items for name in types_of(item))]
         title, description = self.metadata.title or "", self.metadata.description or ""
-        return Hints(title, description, " ".join(kinds), self.body.main_content())
+        return Hints(title, description, " ".join(kinds), body.main_content())
+
+
+def body_of(tree: Document) -> Element:
+    return tree.select_one("body") or Element("body")  # A frameset has none.
+
+
+def simplify(body: Element) -> None:
+    """Turn controls, highlighted code and layout tables into plain elements."""
+    rewrite_widgets(body)
+    rewrite_code(body)
+    unfold_layout_tables(body)

@@ -10,7 +10,7 @@ from turbohtml import Element
 from webstack_common.words import count_words
 from webstack_tier1.html.dom import plain
 from webstack_tier1.html.jsonld import fields_of, load_json
-from webstack_tier1.html.page import Page
+from webstack_tier1.html.page import ParsedPage
 from webstack_tier1.html.parse import parse
 
 _MIN_WORDS = 40
@@ -41,11 +41,11 @@ def may_lack_content(body: Element) -> bool:
     return len(body.text.split(maxsplit=_MAX_SHOWN_WORDS)) <= _MAX_SHOWN_WORDS
 
 
-def find_embedded(page: Page, shown: str) -> EmbeddedHtml | None:
-    """The page's content, if it holds clearly more than the text `shown`. `page` is freshly parsed."""
+def find_embedded(page: ParsedPage, shown: str) -> EmbeddedHtml | None:
+    """The page's content, if it holds clearly more than the text `shown`."""
     state = [load_json(script.text) for script in page.tree.select("script#__NEXT_DATA__")]
     state = [each.get("props") for each in state if isinstance(each, dict)]
-    if page.paid or any(map(_is_paid, fields_of(state))):
+    if page.payment.is_asked or any(map(_is_paid, fields_of(state))):
         return None
     least = max(_MIN_WORDS, 2 * count_words(shown))
     for embedded in (
@@ -73,8 +73,8 @@ def _is_teased(text: str, shown: str) -> bool:
     return re.sub(r"\W", "", text)[:100] in re.sub(r"\W", "", shown)
 
 
-def _from_noscript(page: Page) -> str:
-    parts = page.body.select("noscript:not(noscript *)")
+def _from_noscript(page: ParsedPage) -> str:
+    parts = page.tree.select("body noscript:not(noscript *)")
     return "".join(part.inner_html for part in parts if not _is_notice(plain(part)))
 
 

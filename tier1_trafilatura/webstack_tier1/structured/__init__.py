@@ -4,8 +4,9 @@ from urllib.parse import urlsplit
 
 from webstack_common.evidence import Evidence
 from webstack_common.items import DATA_HEADING, MAX_ITEMS, NO_RESULTS, Item, join_blocks
-from webstack_common.wire import ConvertOptions, Document, Snapshot
+from webstack_common.wire import ConvertOptions, Document
 from webstack_common.words import count_words
+from webstack_tier1.html.page import ParsedPage
 from webstack_tier1.structured.additions import LINK_TARGET, additions
 from webstack_tier1.structured.olx import read_olx
 from webstack_tier1.structured.schema import read_schema
@@ -15,16 +16,16 @@ _SUBSTANCE = frozenset({"price", "start", "ingredients", "employer", "bedrooms"}
 _AMPLE_WORDS = 150  # On saved pages, data improves shorter prose, and mostly repeats longer.
 
 
-def enrich(document: Document, snapshot: Snapshot, options: ConvertOptions) -> Document:
+def enrich(document: Document, page: ParsedPage, options: ConvertOptions) -> Document:
     """Fill `structured`, and append the facts that the prose lacks. The evidence is of the prose alone."""
-    adverts = read_olx(snapshot)
-    if not (data := adverts or read_schema(snapshot)):
+    adverts = read_olx(page)
+    if not (data := adverts or read_schema(page)):
         return document
     is_brief = document.word_count >= _AMPLE_WORDS and not adverts
     if is_brief and not data["items"]:  # A template's empty list, on a page about something else.
         return document
     evidence = document.evidence or Evidence()
-    is_paid = evidence.paywall.declared or evidence.paywall.barrier or evidence.paywall.cut
+    is_paid = page.payment.is_asked or evidence.paywall.cut
     items = [
         {name: value for name, value in thing.items() if not (is_paid and name in _TEXTS)}
         for thing in data["items"][:MAX_ITEMS]
@@ -34,7 +35,7 @@ def enrich(document: Document, snapshot: Snapshot, options: ConvertOptions) -> D
         warnings.append(f"Only the first {MAX_ITEMS} items of the page's data were read.")
     document = document.model_copy(update={"structured": data | {"items": items}, "warnings": warnings})
 
-    is_content = bool(adverts) or _is_the_pages_content(items, snapshot.url, evidence.title)
+    is_content = bool(adverts) or _is_the_pages_content(items, page.url, evidence.title)
     if is_paid or options.selector or options.exclude_selector or not (document.word_count or is_content):
         return document
     if not (

@@ -9,9 +9,8 @@ from turbohtml import Document
 
 from webstack_common.items import Item, item, number, structured
 from webstack_common.sites import parents
-from webstack_common.wire import Snapshot
 from webstack_tier1.html.jsonld import fields_of, load_json
-from webstack_tier1.html.parse import decode, parse
+from webstack_tier1.html.page import ParsedPage
 from webstack_tier1.structured.values import Graph, Node, text
 
 _CHUNK = "self.__next_f.push("
@@ -21,14 +20,14 @@ _MAX_LISTS = 20
 _MAX_SLOTS = 10
 
 
-def read_olx(snapshot: Snapshot) -> dict[str, Any] | None:
+def read_olx(page: ParsedPage) -> dict[str, Any] | None:
     """None when the page does not hold the data in a known form."""
-    if "olx.com.br" not in snapshot.url:
+    if "olx.com.br" not in page.url:
         return None
-    address = ada_url.URL(snapshot.url)
+    address = ada_url.URL(page.url)
     if "olx.com.br" not in parents(address.hostname):
         return None
-    tree, graph = parse(decode(snapshot)), Graph([], snapshot.url)
+    tree, graph = page.tree, Graph([], page.url)
     if _DETAIL.search(address.pathname):
         holder = tree.select_one("script#initial-data[data-json]")
         data = load_json(holder.attr("data-json") or "") if holder else None

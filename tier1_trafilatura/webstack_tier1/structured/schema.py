@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from webstack_common.items import MAX_ITEMS, Item, item, number, structured
-from webstack_common.wire import Snapshot
-from webstack_tier1.html.jsonld import json_ld, types_of
-from webstack_tier1.html.parse import decode, parse
+from webstack_tier1.html.jsonld import types_of
+from webstack_tier1.html.page import ParsedPage
 from webstack_tier1.structured.fields import FIELDS, read_offer
 from webstack_tier1.structured.values import Graph, Node, text
 
@@ -23,11 +22,9 @@ _KINDS = {
 _KIND = re.compile("|".join(f"(?P<{kind}>{types})" for kind, types in _KINDS.items()))
 
 
-def read_schema(snapshot: Snapshot) -> dict[str, Any] | None:
-    if b"ld+json" not in snapshot.body:
-        return None
-    nodes = json_ld(parse(decode(snapshot)))
-    graph = Graph(nodes, snapshot.url)
+def read_schema(page: ParsedPage) -> dict[str, Any] | None:
+    nodes = page.items
+    graph = Graph(nodes, page.url)
     found: dict[tuple[Any, ...], Item] = {}
     has_empty_list = False
     for node, is_listed in _subjects(graph, nodes):

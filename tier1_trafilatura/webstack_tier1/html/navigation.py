@@ -1,0 +1,53 @@
+"""Telling a site's menus, header, sidebars and footer from a page's own text."""
+
+import re
+
+from turbohtml import Element
+
+from webstack_tier1.html.dom import label, names
+
+NAVIGATION_WORDS = names(
+    "<nav> <header> <footer> <aside> navigation banner contentinfo complementary search "
+    "nav navbar topbar menu sidebar footer copyright breadcrumb breadcrumbs newsletter"
+)
+"""A box with none of these among its names need not be asked about."""
+_TAGS = names("nav header footer aside")
+_ROLES = names("navigation banner contentinfo complementary menu search")
+# A name such as `has-sidebar` or `sidebar-right` describes the layout around the content.
+_NAME = r"(?:^|\s)(?!has|with|(?:no|is|tag|category)[-_])(?:\S{{0,40}}[-_])?(?<!not-)(?:{})(?![a-z])"
+_NAMED = re.compile(
+    _NAME.format(
+        "footer|copyright|breadcrumbs?|newsletter"
+        "|(?:sidebar|navbar|nav|navigation|topbar|(?:mega|sub|main|dropdown)[-_]?menu)(?![-_])"
+    )
+)
+_MENU = re.compile(r"(?<![a-z])(?:menu|nav|navbar|navigation|sidebar)(?![a-z])")
+_CONTENT = "main, article, [role=main]"
+_LONG_PROSE_CHARS = 2500
+
+
+def is_navigation(element: Element) -> bool:
+    """Whether the element belongs to the site, and would stand on its other pages too."""
+    tag, role = element.tag, element.attr("role")
+    is_marked = tag in _TAGS or role in _ROLES
+    name = label(element).lower()
+    if not (is_marked or _NAMED.search(name) or _MENU.search(name)):
+        return False
+    if element.select_one("h1, main, [role=main]") or element.matches(_CONTENT):
+        return False
+    if tag == "nav" or role in ("navigation", "contentinfo", "menu", "search"):
+        return True
+    if is_marked and not element.closest(_CONTENT):
+        return True
+    chars = _chars(element)
+    link_chars = sum(map(_chars, element.select("a")))
+    # A restaurant's page has a menu too, but not one of links. An article has a footer, for its notes.
+    if link_chars > chars / 2:
+        return tag != "header"
+    # A name can mislead, and no footer is as long as an article.
+    is_brief = chars - link_chars < _LONG_PROSE_CHARS
+    return is_brief and bool(_NAMED.search(name)) and not element.closest(_CONTENT)
+
+
+def _chars(element: Element) -> int:
+    return len("".join(element.text.split()))
