@@ -16,6 +16,7 @@ from webstack_common.actions import (
 )
 from webstack_common.evidence import Evidence, Quality
 from webstack_common.failures import Failure
+from webstack_common.site_state import SiteState
 
 
 class Wire(BaseModel):
@@ -45,6 +46,8 @@ class Snapshot(Wire):
     """The body is a browser's DOM, so its scripts have had their turn."""
     profile_used: bool = False
     """The browser used the profile that the operator keeps for this site."""
+    site_state: SiteState | None = None
+    """The state that the render was lent, as the site has left it."""
     screenshot: Capture | None = None
     """Taken after the actions."""
     actions: ActionResults | None = None
@@ -117,6 +120,8 @@ class RenderRequest(Wire):
     mobile: bool = False
     reset_profile: bool = False
     """Clear the site's kept profile first."""
+    site_state: SiteState | None = None
+    """A login, for this render alone. Only tier 3 takes one."""
     language: str = "en-US,en;q=0.9"
     """The Accept-Language header."""
     robots: RobotsPolicy | None = RobotsPolicy()
