@@ -5,7 +5,7 @@ import os
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, quote
 
 from tests.support.programs import free_port, is_listening, require, wait_until
 from tests.support.site import Site
@@ -50,7 +50,7 @@ class RecordedSearxng(Site):
         return answer
 
     def answer_with(self, choose, delay=0.0):
-        """`choose` turns the request's form into a recording."""
+        """`choose` turns the request's form into a recording. Its `answered` lists those engines."""
 
         def handler(exchange):
             form = dict(parse_qsl(exchange.seen.body.decode()))
@@ -58,33 +58,33 @@ class RecordedSearxng(Site):
             answer = choose({"pageno": "1"} | form)
             if "q" not in form and answer["status"] == 200:  # The limiter and the format are checked first.
                 answer = recording("no-query")
-            exchange.reply(answer["body"], answer["status"], answer["content_type"])
+            timed = (f"total_{n}_{name};dur=1.5" for n, name in enumerate(answer.get("answered", ())))
+            timing = {"Server-Timing": ", ".join(["total;dur=2.5", "render;dur=0", *timed])}
+            exchange.reply(answer["body"], answer["status"], answer["content_type"], timing)
 
         self.handle("/search", handler)
 
 
 @contextmanager
-def real_searx(folder, engine_url):
-    """Run Debian's searx with one engine, and yield its URL.
+def real_searx(folder, engine_url, names=("alpha",)):
+    """Run Debian's searx with these engines, and yield its URL.
 
-    It asks `engine_url?q=...&p=...`, which answers `{"items": [{"url", "title", "snippet"}]}`.
+    Each asks `engine_url?q=...&p=...&name=...`, which answers `{"items": [{"url", "title", "snippet"}]}`.
     """
     program, port = require("searx-run"), free_port()
     engine = {
-        "name": "alpha",
-        "shortcut": "al",
         "engine": "json_engine",
         "categories": "general",
         "enable_http": True,
         "paging": True,
         "time_range_support": True,
         "timeout": 10,
-        "search_url": engine_url + "?q={query}&p={pageno}",
         "results_query": "items",
         "url_query": "url",
         "title_query": "title",
         "content_query": "snippet",
     }
+    search_url = engine_url + "?q={query}&p={pageno}"
     # Debian ships no defaults to merge with, so the settings are complete and name no outside engine.
     settings = {
         "general": {"debug": False, "instance_name": "test"},
@@ -98,7 +98,10 @@ def real_searx(folder, engine_url):
         "locales": {"en": "English"},
         "doi_resolvers": {"none": "http://127.0.0.1/"},
         "default_doi_resolver": "none",
-        "engines": [engine],
+        "engines": [
+            engine | {"name": name, "shortcut": name[:2], "search_url": f"{search_url}&name={quote(name)}"}
+            for name in names
+        ],
     }
     path = folder / "settings.yml"
     path.write_text(json.dumps(settings))

@@ -40,6 +40,8 @@ def _search(request: SearchRequest, page: int) -> Found | Failure:
     from ddgs.exceptions import DDGSException, TimeoutException
 
     locale, warnings = _locale(request)
+    if not (backends := _backends(request)):
+        return outage(f"The installed ddgs has none of the web engines that we know. {_ADVICE}")
     try:
         rows = ddgs.DDGS(timeout=_SITE_SECONDS).text(
             with_sites(as_text(request.query), request.sites, request.exclude_sites),
@@ -47,7 +49,7 @@ def _search(request: SearchRequest, page: int) -> Found | Failure:
             timelimit=request.recency[0] if request.recency else None,
             max_results=PAGE_SIZE,
             page=page,
-            backend=_backends(request),
+            backend=",".join(backends),
         )
     except TimeoutException:
         return outage(f"The keyless engine's sites timed out. {_ADVICE}")
@@ -61,13 +63,12 @@ def _search(request: SearchRequest, page: int) -> Found | Failure:
     return Found(hits, warnings)
 
 
-def _backends(request: SearchRequest) -> str:
-    """Only those that honour the filters: Yahoo ignores the locale, and the encyclopedias ignore the rest."""
-    if request.language or request.region:
-        return "duckduckgo,startpage"
-    return (
-        "duckduckgo,startpage,yahoo" if request.recency or request.sites or request.exclude_sites else "auto"
-    )
+def _backends(request: SearchRequest) -> list[str]:
+    """Web engines by name. `auto`, which ddgs also takes for names that it lacks, asks encyclopedias too."""
+    from ddgs.engines import ENGINES
+
+    ignoring_locale = [] if request.language or request.region else ["yahoo"]
+    return [name for name in ("duckduckgo", "startpage", *ignoring_locale) if name in ENGINES["text"]]
 
 
 def _locale(request: SearchRequest) -> tuple[str, list[str]]:

@@ -1,6 +1,8 @@
 """The operator's SearXNG."""
 
 import math
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import anyio
@@ -18,6 +20,11 @@ _REFUSALS = {
     429: ("SearXNG's limiter refuses us.", "Set server.limiter to false in its settings.yml."),
 }
 _HEALTH_SECONDS = 4.0
+# Only this header tells which engines answered with nothing: `total_0_google cse;dur=412.3`.
+_TIMED_ENGINE = re.compile(r"\btotal_\d+_([^;,]+);")
+# General engines that search no web. They answer while every search site refuses us.
+_REFERENCE_WORK = re.compile(r"wik[it]|grokipedia|currency|lingva|dictzone|mymemory|mozhi|ddg definitions")
+_ENOUGH_ENGINES = 2
 
 
 class _Result(BaseModel):
@@ -25,6 +32,7 @@ class _Result(BaseModel):
     title: str | None = None
     content: str | None = None
     score: float | None = None
+    engines: list[str] = []
     date: str | None = Field(default=None, alias="publishedDate")
 
 
@@ -32,6 +40,22 @@ class _Answer(BaseModel):
     results: list[OnErrorOmit[_Result]]
     answers: list[JsonValue] = []
     unresponsive_engines: list[list[JsonValue]] = []
+    timing: str = ""
+
+    @property
+    def is_outage(self) -> bool:
+        """Some engine is nearly always suspended, so an empty list counts when enough others gave it."""
+        failed = {str(pair[0]) for pair in self.unresponsive_engines if pair}
+        if not failed or any(not hit.engines or _web_engines(hit.engines) for hit in self.results):
+            return False
+        timed = _web_engines(_TIMED_ENGINE.findall(self.timing))
+        # searx, which has no `render` entry, also times the engines that failed, and by their shortcuts.
+        answered = len(timed - failed) if "render;" in self.timing else len(timed) - len(failed)
+        return answered <= 0 or answered < min(_ENOUGH_ENGINES, len(_web_engines(failed)))
+
+
+def _web_engines(names: Iterable[str]) -> set[str]:
+    return {name for name in names if not _REFERENCE_WORK.match(name)}
 
 
 @dataclass
@@ -51,7 +75,7 @@ class Searxng:
         if isinstance(answer, Failure):
             return answer
         failed = ", ".join(": ".join(map(str, pair[:2])) for pair in answer.unresponsive_engines)
-        if failed and not answer.results:
+        if answer.is_outage:
             return outage(f"SearXNG's engines failed ({failed}). Try again later.")
         if failed:
             warnings.append(f"Some of SearXNG's engines failed ({failed}), so results may be missing.")
@@ -74,8 +98,10 @@ class Searxng:
             # SearXNG then sends what its quick engines found before we give up on it.
             form = {**form, "timeout_limit": f"{max(seconds * 0.8, 0.1):.1f}"}
         response = await self._post(form)
-        answer = parse_answer(_Answer, response.content) if response and response.is_success else None
-        return answer or outage(" ".join(_problem(response)))
+        if not (response and response.is_success and (answer := parse_answer(_Answer, response.content))):
+            return outage(" ".join(_problem(response)))
+        answer.timing = response.headers.get("Server-Timing", "")
+        return answer
 
     async def _post(self, form: dict[str, str]) -> httpx.Response | None:
         try:

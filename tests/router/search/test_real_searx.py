@@ -1,4 +1,4 @@
-"""Against Debian's searx, whose only engine is on loopback."""
+"""Against Debian's searx, whose engines are on loopback."""
 
 from urllib.parse import parse_qs
 
@@ -14,13 +14,15 @@ from webstack_common.failures import Reason
 @pytest.fixture(scope="module")
 def peer(tmp_path_factory):
     def engine(exchange):
-        query = parse_qs(exchange.seen.target.partition("?")[2])["q"][0]
+        form = parse_qs(exchange.seen.target.partition("?")[2])
+        query, name = form["q"][0], form["name"][0]
         asked.append(query)
         items = [{"url": f"https://a.test/{n}", "title": f"Pool {n}", "snippet": "Crabs"} for n in (1, 2)]
-        exchange.reply({"items": [] if query == "nothing" else items}, 500 if query == "boom" else 200)
+        is_down = query == "boom" or (query.startswith("nothing") and name in query)
+        exchange.reply({"items": [] if query.startswith("nothing") else items}, 500 if is_down else 200)
 
-    asked = []
-    with Site() as site, real_searx(tmp_path_factory.mktemp("searx"), site.handle("/engine", engine)) as url:
+    asked, names, folder = [], ("alpha", "beta", "google cse"), tmp_path_factory.mktemp("searx")
+    with Site() as site, real_searx(folder, site.handle("/engine", engine), names) as url:
         yield url, asked
 
 
@@ -48,6 +50,13 @@ async def test_a_command_word_is_searched_as_text(stack, peer, word):
 async def test_no_match_and_an_outage_differ(stack):
     assert (await stack.search(SearchRequest(query="nothing"))).results == []
     assert (await stack.search(SearchRequest(query="boom"))).reason is Reason.SEARCH_UNAVAILABLE
+
+
+async def test_no_match_needs_enough_engines_to_say_so(stack):
+    response = await stack.search(SearchRequest(query="nothing from beta"))
+    assert response.results == [] and "beta" in response.warnings[0]
+    failure = await stack.search(SearchRequest(query="nothing from alpha or beta"))
+    assert failure.reason is Reason.SEARCH_UNAVAILABLE
 
 
 async def test_health_reaches_no_engine(stack, peer):

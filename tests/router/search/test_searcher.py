@@ -4,7 +4,7 @@ import pytest
 from tests.support.programs import free_port
 from webstack.models.search import SearchRequest
 from webstack.search import searcher
-from webstack_common.failures import Reason
+from webstack_common.failures import Failure, Reason
 
 
 async def search(stack, query="tide", **fields):
@@ -104,6 +104,26 @@ async def test_some_failed_engines_give_a_warning(open_search, searxng):
         response = await search(stack)
     assert len(response.results) == 2
     assert "beta: HTTP error" in response.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("answered", "hit_by", "is_outage"),
+    [
+        (["google cse", "mojeek"], None, False),
+        (["mojeek"], None, True),
+        (["wikipedia", "wikidata"], None, True),
+        (["wikipedia"], "wikipedia", True),
+        (["mojeek"], "mojeek", False),
+    ],
+)
+async def test_only_web_engines_outweigh_suspended_ones(open_search, searxng, answered, hit_by, is_outage):
+    answer = searxng.found(*[{"url": "https://a.test/", "engines": [hit_by]}] if hit_by else [])
+    answer["body"]["unresponsive_engines"] = [[name, "Suspended: CAPTCHA"] for name in ("brave", "startpage")]
+    searxng.answer_with(lambda form: answer | {"answered": answered})
+    async with open_search("searxng") as stack:
+        outcome = await search(stack)
+    assert isinstance(outcome, Failure) == is_outage
+    assert "brave: Suspended" in (outcome.message if is_outage else outcome.warnings[0])
 
 
 async def test_an_engine_that_hangs_leaves_time_for_the_fallback(open_search, searxng):
