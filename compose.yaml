@@ -157,7 +157,7 @@ services:
     user: "977:977"
     networks: [outside]
     logging: {driver: none} # It logs the query when an engine fails.
-    volumes: ["./searxng:/etc/searxng:ro"]
+    volumes: ["${MESH_HOME:-./secrets}/mounted/searxng:/etc/searxng:ro"]
     tmpfs: ["/tmp:size=64m,mode=1777", "/var/cache/searxng:size=64m,mode=1777"]
     mem_limit: 768m
     memswap_limit: 768m
@@ -202,7 +202,8 @@ services:
   camofox:
     <<: *inside
     profiles: [tier4]
-    image: ${MESH_CAMOFOX_REGISTRY:-registry.invalid}/jo-inc/camofox-browser:1.17.0
+    # Without a registry, `make up` builds this version from its makers' repository: see mesh/images.py.
+    image: ${MESH_CAMOFOX_REGISTRY:-local.invalid}/jo-inc/camofox-browser:1.18.1
     depends_on: [proxy]
     networks: [browse]
     logging: {driver: none} # It logs every URL.
@@ -220,6 +221,10 @@ services:
       CAMOFOX_ACCESS_KEY: ${MESH_CAMOFOX_KEY}
       CAMOFOX_CRASH_REPORT_ENABLED: "false"
       CAMOFOX_DISABLE_DEFAULT_ADDONS: "true"
+      # Behind a proxy it would download a GeoIP database to the read-only root. It starts without one.
+      PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD: "1"
+      BROWSER_IDLE_TIMEOUT_MS: 3600000 # Each launch is slow, and asks an outside service for our address.
+      MAX_OLD_SPACE_SIZE: 512 # Node's heap in MB. A page's whole DOM passes through it, and 128 is the default.
       PROXY_HOST: proxy
       PROXY_PORT: 8789
 
@@ -229,7 +234,7 @@ services:
     profiles: [tailscale]
     image: tailscale/tailscale:v1.102.3
     networks: {core: {aliases: [tailscale.core]}, outside: {}}
-    volumes: ["tailscale:/var/lib/tailscale", "./mesh/tailscale:/config:ro"]
+    volumes: ["tailscale:/var/lib/tailscale", "${MESH_HOME:-./secrets}/mounted/mesh/tailscale:/config:ro"]
     mem_limit: 256m
     memswap_limit: 256m
     healthcheck: {<<: *check, test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:9002/healthz"]}

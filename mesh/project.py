@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -14,6 +15,7 @@ from mesh.env_file import EnvFile
 ROOT = Path(__file__).resolve().parents[1]
 
 _PROFILES = ("tier4", "tailscale")
+_MOUNTED = ("searxng", "mesh/tailscale", "tier4_camofox/tailscale")
 _OLDEST_COMPOSE = (2, 24, 4)  # The first with `!override`.
 _SETTINGS = (
     "# Web Stack's settings for the mesh, such as WEBSTACK_BRAVE_API_KEY=... `make up` applies them.\n"
@@ -59,6 +61,14 @@ class Project:
     def prepare(self) -> None:
         self.variables.make_secrets()
         self.settings.write(self.settings.text or _SETTINGS)
+        self._copy_mounted_folders()
+
+    def _copy_mounted_folders(self) -> None:
+        """The containers read these as other users, whom a checkout made under umask 027 shuts out."""
+        for name in _MOUNTED:
+            copy = shutil.copytree(ROOT / name, self.home / "mounted" / name, dirs_exist_ok=True)
+            for path in (copy, *copy.rglob("*")):
+                path.chmod(0o755 if path.is_dir() else 0o644)
 
     def require_started(self) -> None:
         if not self.variables["MESH_TAG"]:
@@ -109,6 +119,7 @@ class Project:
         return list(json.loads(output("docker", "inspect", *ids) or "[]"))
 
     def start(self, *services: str) -> None:
+        self._copy_mounted_folders()
         self.compose("up", "--detach", "--no-build", "--wait", "--wait-timeout=300", *services)
 
     def _environment(self) -> dict[str, str]:

@@ -12,6 +12,7 @@ def up(project: Project, wanted: str = "") -> None:
     _check_choices(project)
     current = project.variables["MESH_TAG"]
     tag = images.provide(project, wanted or current)
+    _provide_camofox(project, tag)
     if current and tag != current:
         _switch(project, tag)
     else:
@@ -42,6 +43,7 @@ def canary(project: Project, wanted: str = "") -> None:
     if project.is_tier4_alone:
         raise MeshError("A canary needs a router, and this machine runs tier 4 alone.")
     tag = images.provide(project, wanted)
+    _provide_camofox(project, tag)  # A promotion starts this checkout's.
     project.variables.update(MESH_CANARY_TAG=tag)
     try:
         # Its own services only: a setting that waits for `make up` must not restart the stable ones.
@@ -72,8 +74,14 @@ def promote(project: Project) -> None:
 def rollback(project: Project) -> None:
     if not (tag := project.variables["MESH_PREVIOUS_TAG"]):
         raise MeshError("No earlier release ran here. `make up TAG=COMMIT` switches to any commit.")
+    _provide_camofox(project, tag)
     _switch(project, images.provide(project, tag), is_rollback=True)
     _report(project)
+
+
+def _provide_camofox(project: Project, tag: str) -> None:
+    if camofox := project.services({"MESH_TAG": tag}).get("camofox"):
+        images.provide_camofox(camofox["image"])
 
 
 def _switch(project: Project, tag: str, is_rollback: bool = False) -> None:
@@ -113,13 +121,16 @@ def _remove_unused(project: Project) -> None:
 
 
 def _check_choices(project: Project) -> None:
-    needs = {
-        "tier4": ("MESH_CAMOFOX_REGISTRY", "the host name of GitHub's container registry, which has Camofox"),
-        "tailscale": ("MESH_TAILSCALE_KEY", "an auth key from Tailscale's admin console"),
-    }
-    for profile, (name, meaning) in needs.items():
-        if profile in project.profiles and not project.variables[name]:
-            raise MeshError(f"{profile} needs {name} in {project.variables.path}: {meaning}.")
+    if "tailscale" in project.profiles and not project.variables["MESH_TAILSCALE_KEY"]:
+        raise MeshError(
+            f"tailscale needs MESH_TAILSCALE_KEY in {project.variables.path}: "
+            "an auth key from Tailscale's admin console."
+        )
+    # That name also stands for the sidecar's address on `outside`, where its proxy does not listen.
+    if "//tailscale:" in project.settings["WEBSTACK_TIER4_PROXY_URL"].lower():
+        raise MeshError(
+            f"Set WEBSTACK_TIER4_PROXY_URL=http://tailscale.core:1055 in {project.settings.path}."
+        )
 
 
 def _report(project: Project) -> None:

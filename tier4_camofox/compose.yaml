@@ -18,7 +18,7 @@ services:
 
   tailscale:
     extends: {file: ../compose.yaml, service: tailscale}
-    volumes: ["./tailscale:/config:ro"]
+    volumes: ["${MESH_HOME:-../secrets}/mounted/tier4_camofox/tailscale:/config:ro"]
     environment:
       TS_HOSTNAME: ${MESH_TAILSCALE_NAME:-webstack-tier4}
 

@@ -1,7 +1,7 @@
 """A stand-in for a Camofox 1.17 server that behaves as its recordings do, traps included.
 
 It needs only the standard library, and runs alone as `python camofox.py [HOST] [PORT]`, reading
-CAMOFOX_ACCESS_KEY, PROXY_HOST and PROXY_PORT as the real one does.
+CAMOFOX_ACCESS_KEY, PROXY_HOST, PROXY_PORT and PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD as the real one does.
 
 It fetches pages for real but runs no JavaScript. It answers tier 4's two expressions from the HTML, follows
 `<meta http-equiv="refresh">`, and puts `<template data-after-ms="N">` in place of the body after N ms.
@@ -20,6 +20,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from http.cookies import SimpleCookie
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
 _LATE = re.compile(r'<body>.*?<template data-after-ms="(\d+)">(.*?)</template>.*</body>', re.S)
@@ -310,8 +311,17 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
+def store_geoip_database(env):
+    """Behind a proxy, camoufox-js writes one beside the browser, and a failed write ends the process."""
+    if env.get("PROXY_HOST") and env.get("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "") in ("", "0", "false"):
+        folder = Path(env["HOME"], ".cache", "camoufox")
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "GeoLite2-City.mmdb").touch()
+
+
 def main(host="127.0.0.1", port="9377"):
     env = os.environ
+    store_geoip_database(env)
     proxy = (env["PROXY_HOST"], int(env["PROXY_PORT"])) if env.get("PROXY_HOST") else None
     FakeCamofox(host, int(port), env.get("CAMOFOX_ACCESS_KEY"), proxy).serve_forever()
 

@@ -24,7 +24,8 @@ services:
 
   searxng:
     <<: [*stand-in, *sealed]
-    command: [searx-run]
+    # SearXNG exits if its user cannot read its settings.
+    command: [sh, -c, "cat /etc/searxng/settings.yml > /dev/null && exec searx-run"]
     environment: {SEARX_SETTINGS_PATH: /stand-ins/searx.yml}
 
   camofox:

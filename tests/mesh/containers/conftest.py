@@ -30,7 +30,6 @@ def mesh(name, tmp_path_factory):
             TEST_BASE_IMAGE=machine.BASE_IMAGE,
             MESH_IMAGES=name,
             MESH_PROFILES="tier4",
-            MESH_CAMOFOX_REGISTRY="unused.invalid",
             MESH_PORT=str(free_port()),
             MESH_CANARY_PORT=str(free_port()),
         )

@@ -61,7 +61,7 @@ def test_either_replica_of_a_worker_serves_alone(mesh):
 def test_tier4_runs_alone_and_serves_the_router(mesh, tmp_path):
     with Mesh(tmp_path, f"{mesh.name}-tier4", "tier4.override.yaml") as other:
         assert "MESH_WORKER_TOKEN" in other.make("up-tier4", succeeds=False)
-        copied = ("MESH_WORKER_TOKEN", "MESH_IMAGES", "MESH_CAMOFOX_REGISTRY")
+        copied = ("MESH_WORKER_TOKEN", "MESH_IMAGES")
         other.variables.update(**{name: mesh.variables[name] for name in copied})
         other.settings.write(mesh.settings.text)
         other.make("up-tier4", f"TAG={mesh.variables['MESH_TAG']}")
