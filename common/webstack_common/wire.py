@@ -56,12 +56,47 @@ class Snapshot(Wire):
     """What the page has and the body lacks, such as a frame that policy forbids or rows past a limit."""
 
 
+class PageRequest(Wire):
+    """The pages of a PDF that a caller needs. A file that is quick to convert comes whole all the same."""
+
+    first: int = Field(default=1, ge=1)
+    last: int | None = None
+    chars: int | None = None
+    """Without `last`: pages until there is this much text. Without either, all of them."""
+    seconds: float | None = None
+    """What the conversion may take. It gives fewer pages rather than none."""
+
+
+class Bookmark(Wire):
+    level: int
+    title: str
+    page: int
+
+
+class PageRange(Wire):
+    """The pages that a document holds, when it is not all of its file."""
+
+    first: int
+    last: int
+    total: int
+    has_scans: bool = False
+    bookmarks: list[Bookmark] = Field(default=[], repr=False)
+    """Of the whole file."""
+    file_id: str = ""
+    """Tells this version of the file from others."""
+
+
+def _is_none(value: object) -> bool:
+    return value is None
+
+
 class ConvertOptions(Wire):
     whole_page: bool = False
     selector: str | None = None
     """Convert exactly the elements that this CSS selector matches."""
     exclude_selector: str | None = None
     link_targets: bool = True
+    pages: PageRequest | None = Field(default=None, exclude_if=_is_none)
 
 
 class Link(Wire):
@@ -96,6 +131,8 @@ class Document(Wire):
     quality: Quality | None = None
     cut: bool = False
     """The converter stopped at a limit of its own, which `warnings` names."""
+    pages: PageRange | None = Field(default=None, exclude_if=_is_none)
+    """Set on a part of a long PDF, which is then `cut` too."""
     warnings: list[str] = []
 
 
