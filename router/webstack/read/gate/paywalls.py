@@ -1,16 +1,9 @@
 """Paywalls. A site with a meter marks its pages as paid and sends them whole, so a mark is not enough."""
 
+from webstack.read.gate import thresholds
 from webstack.read.gate.phrases import fold, phrases, unquoted
 from webstack.read.gate.view import View, is_announcement
 from webstack_common.failures import Reason
-
-# The longest text that counts as a teaser, by the number of signs.
-_TEASER_WORDS = {0: 0, 1: 120, 2: 300, 3: 500}
-_MIN_TEASER_WORDS = 15
-_NOTICE_WORDS = 60
-_BADGE_WORDS = 4
-_PARAGRAPH_WORDS = 35
-_ENDING_CHARS = 1000
 
 
 def find_paywall(page: View, markdown: str) -> Reason | None:
@@ -30,17 +23,19 @@ def find_paywall(page: View, markdown: str) -> Reason | None:
     signs += paywall.barrier and paywall.offer_line is None and notice_line is not None
     is_cut = (
         paywall.cut
-        or (paywall.declared and page.document_words < (paywall.declared_words or 0) / 2)
-        or (is_marked and phrases("paywall", "cuts").search(fold(markdown[-_ENDING_CHARS:])))
+        or (paywall.declared and page.document_words < (paywall.declared_words or 0) * thresholds.CUT_SHARE)
+        or (is_marked and phrases("paywall", "cuts").search(fold(markdown[-thresholds.ENDING_CHARS :])))
         or (
-            _words_shown(page, end, teaser_words) < _TEASER_WORDS[min(signs, 3)]
+            _words_shown(page, end, teaser_words) < thresholds.TEASER_WORDS[min(signs, 3)]
             and (is_marked or not _is_manual(page))
         )
     )
     if not is_cut:
         return None
     is_barrier_page = any(is_announcement("paywall", title) for title in page.titles)
-    has_teaser = min(teaser_words, page.document_words) >= _MIN_TEASER_WORDS and not is_barrier_page
+    has_teaser = (
+        min(teaser_words, page.document_words) >= thresholds.LEAST_TEASER_WORDS and not is_barrier_page
+    )
     return Reason.PAYWALL_SOFT_WITH_PARTIAL if has_teaser else Reason.PAYWALL_HARD
 
 
@@ -51,10 +46,10 @@ def _find_notice(page: View, is_marked: bool) -> int | None:
     texts = (
         (index, fold(unquoted(line.text)))
         for index, line in enumerate(lines)
-        if line.role != "quote" and line.words < _NOTICE_WORDS
+        if line.role != "quote" and line.words < thresholds.PAYWALL_NOTICE_WORDS
     )
     notices = [index for index, text in texts if any(pattern.search(text) for pattern in patterns)]
-    if len(notices) > 1 and lines[notices[0]].words <= _BADGE_WORDS:
+    if len(notices) > 1 and lines[notices[0]].words <= thresholds.BADGE_WORDS:
         return notices[1]
     return notices[0] if notices else None
 
@@ -64,7 +59,9 @@ def _words_shown(page: View, end: int | None, teaser_words: int) -> float:
     if end is None:
         return page.document_words
     following = page.evidence.lines[end:]
-    paragraphs = sum(line.words for line in following if line.is_prose and line.words >= _PARAGRAPH_WORDS)
+    paragraphs = sum(
+        line.words for line in following if line.is_prose and line.words >= thresholds.PARAGRAPH_WORDS
+    )
     if not teaser_words:
         return min(page.substance, page.document_words) / 2 + paragraphs
     return teaser_words + paragraphs

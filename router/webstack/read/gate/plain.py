@@ -3,6 +3,7 @@
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
+from webstack.read.gate import thresholds
 from webstack.read.gate.view import View
 from webstack.read.gate.walls import find_wall
 from webstack_common.evidence import Evidence, Line, Role
@@ -11,7 +12,6 @@ from webstack_common.formats import media_type
 from webstack_common.wire import Document, Snapshot
 from webstack_common.words import count_words
 
-_MAX_CHARS = 1500
 _PAGE_SUFFIXES = ("", ".html", ".htm", ".php", ".aspx")
 
 
@@ -27,7 +27,7 @@ def find_plain_wall(snapshot: Snapshot, document: Document) -> Reason | None:
         or declared not in ("text/plain", "text/markdown")
         or not is_page
         or is_repository_file
-        or len(text) > _MAX_CHARS
+        or len(text) > thresholds.PLAIN_WALL_CHARS
         or text.startswith(("#!", "<", "{", "["))
         or "```" in text
     ):

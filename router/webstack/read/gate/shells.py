@@ -2,16 +2,11 @@
 
 import re
 
+from webstack.read.gate import thresholds
 from webstack.read.gate.phrases import fold, phrases
 from webstack.read.gate.view import View
 from webstack_common.evidence import Line
 
-# The most words that a shell has of its own, by the number of signs that content is missing.
-_SHELL_WORDS = {0: 4, 1: 20, 2: 45, 3: 90}
-_SETTLED_SHELL_WORDS = 8  # For each sign, when no script is still to run.
-_REDIRECT_WORDS = 50
-_THIN_WORDS = 50
-_DIALOG_WORDS = 150
 _TEMPLATE = re.compile(r"\{\{.*(?:\}\}|$)")
 
 
@@ -25,7 +20,7 @@ class Shell:
         self._placeholders = {kind for _, kind in kinds if kind} | ({"loading"} if evidence.busy else set())
         self._signs = len(self._placeholders) + evidence.empty_mount
         self._words = sum(line.substance for line, kind in kinds if not kind)
-        if page.is_bare and page.substance > _DIALOG_WORDS and not self._signs:
+        if page.is_bare and page.substance > thresholds.DIALOG_ARTICLE_WORDS and not self._signs:
             self._words = page.substance  # An article that opens in a dialog.
         if page.title_line is not None and not self._signs:
             # Under the page's own heading, short links are an index and no menu.
@@ -39,15 +34,15 @@ class Shell:
         if page.recovered_words:
             return False
         if evidence.redirects and not page.rendered:
-            return words < _REDIRECT_WORDS
+            return words < thresholds.REDIRECT_WORDS
         if page.rendered or not evidence.scripts:
             if self._placeholders:
-                return words < _SETTLED_SHELL_WORDS * self._signs
+                return words < thresholds.SETTLED_SHELL_WORDS * self._signs
             return not words and (evidence.scripts or evidence.empty_mount or evidence.asks_for_scripts)
         if "code" in evidence.authorship and not evidence.empty_mount:
             return False
         signs = self._signs + evidence.asks_for_scripts
-        return words < _SHELL_WORDS[min(signs + (signs > 0 and _lacks_its_subject(page)), 3)]
+        return words < thresholds.SHELL_WORDS[min(signs + (signs > 0 and _lacks_its_subject(page)), 3)]
 
     @property
     def is_possible(self) -> bool:
@@ -55,7 +50,7 @@ class Shell:
         page = self._page
         if "code" in page.evidence.authorship and not self._signs:
             return False
-        is_short = self._words + page.recovered_words < _THIN_WORDS * (1 + self._signs)
+        is_short = self._words + page.recovered_words < thresholds.THIN_WORDS * (1 + self._signs)
         return is_short and page.evidence.scripts and not page.rendered
 
 
@@ -63,11 +58,13 @@ def _lacks_its_subject(page: View) -> bool:
     """Whether the title names something that the text does not."""
     subject = max(page.titles, key=len).split()
     text = " ".join(text for _, text in page.said)
-    return len(subject) >= 3 and sum(word in text for word in subject) < len(subject) / 2
+    return (
+        len(subject) >= thresholds.SUBJECT_WORDS and sum(word in text for word in subject) < len(subject) / 2
+    )
 
 
 def _placeholder(line: Line, has_scripts: bool) -> str | None:
-    if line.role == "quote" or line.words > 60:
+    if line.role == "quote" or line.words > thresholds.PLACEHOLDER_WORDS:
         return None
     if _TEMPLATE.search(line.text):
         return "template"
@@ -77,7 +74,7 @@ def _placeholder(line: Line, has_scripts: bool) -> str | None:
     ):
         return "notice"
     # In any language, a placeholder is a word or two and an ellipsis.
-    trails_off = has_scripts and line.words <= 3 and line.text.endswith(("…", "..."))
+    trails_off = has_scripts and line.words <= thresholds.ELLIPSIS_WORDS and line.text.endswith(("…", "..."))
     if line.role in ("text", "heading") and (trails_off or phrases("words", "loading").fullmatch(text)):
         return "loading"
     return None

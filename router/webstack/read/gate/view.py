@@ -6,17 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 
+from webstack.read.gate import thresholds
 from webstack.read.gate.phrases import fold, phrases, unquoted
-from webstack_common.evidence import PROSE_WORDS, Evidence, Line
+from webstack_common.evidence import Evidence, Line
 from webstack_common.words import count_words
 
 _TITLE_PARTS = re.compile(r"\s[-–—/]+\s|[|·•»｜_]|::?\s|：")
-# A shell's description, which a reader may take from its metadata, is shorter than this.
-_MIN_RECOVERED_WORDS = 50
-_NEXT_TO_NOTHING_WORDS = 7
-_OPENING_WORDS = 40
-_LABEL_WORDS = 10
-_STORY_WORDS = 20
 
 
 @dataclass(frozen=True)
@@ -29,7 +24,7 @@ class View:
     @cached_property
     def recovered_words(self) -> int:
         words = self.evidence.recovered_words
-        return words if words >= _MIN_RECOVERED_WORDS else 0
+        return words if words >= thresholds.RECOVERED_WORDS else 0
 
     @cached_property
     def own_substance(self) -> float:
@@ -38,7 +33,7 @@ class View:
     @cached_property
     def is_bare(self) -> bool:
         """With nothing behind it, a dialog is the page."""
-        return self.own_substance < _NEXT_TO_NOTHING_WORDS
+        return self.own_substance < thresholds.BARE_WORDS
 
     @cached_property
     def lines(self) -> list[Line]:
@@ -68,7 +63,7 @@ class View:
                 headings.append(text)
             elif line.is_prose:
                 prose += line.words
-                if headings and prose > 2 * PROSE_WORDS:
+                if headings and prose > thresholds.HEADLINE_PROSE_WORDS:
                     break
         return headings[:2]
 
@@ -77,7 +72,7 @@ class View:
         """The lines up to a paragraph's worth of prose. A wall states its business at once."""
         texts, prose = [], 0
         for line, text in self.said:
-            if prose > _OPENING_WORDS:
+            if prose > thresholds.OPENING_WORDS:
                 break
             if line.role != "link":
                 texts.append(text)
@@ -102,13 +97,13 @@ class View:
             return False
         section = self.said[self.title_line + 1 :]
         story = takewhile(lambda pair: pair[0].role != "heading" and not is_wall_text(pair[1]), section)
-        return sum(line.words for line, _ in story if line.is_prose) >= _STORY_WORDS
+        return sum(line.words for line, _ in story if line.is_prose) >= thresholds.STORY_WORDS
 
 
 def is_label(wall: str, text: str) -> bool:
     """Whether a title or a line is nothing but the name of this wall."""
     words = text.split()
-    if len(words) > _LABEL_WORDS:
+    if len(words) > thresholds.LABEL_WORDS:
         return False
     bare = " ".join(word for word in words if not phrases("words", "filler").fullmatch(word))
     # "Error 403" is all filler, and its number names the wall.
@@ -121,4 +116,4 @@ def is_announcement(wall: str, text: str) -> bool:
     notice = phrases(wall, "notices").search(text)
     if notice is None or phrases("words", "topics").search(text):
         return False
-    return count_words(text) - count_words(notice[0]) <= 6
+    return count_words(text) - count_words(notice[0]) <= thresholds.ANNOUNCEMENT_SPARE_WORDS

@@ -3,18 +3,12 @@
 import re
 from functools import partial
 
+from webstack.read.gate import thresholds
 from webstack.read.gate.consent import is_all_consent
 from webstack.read.gate.phrases import fold, phrases
 from webstack.read.gate.view import View, is_announcement, is_label
-from webstack_common.evidence import AMPLE_WORDS, Authorship
 from webstack_common.failures import BOT_WALLS, Reason
 
-# The most words of a page's own that signs of each strength outweigh. One sign is worth 2.
-_OUTWEIGHS = {2: 35, 3: 70, 4: 120, 5: 220, 6: 400, 7: AMPLE_WORDS - 1}
-_ONE_THEN_MORE = (0, 2, 3)
-_VENDOR_MARKUP = 7
-_FEW_WORDS = 15
-_AUTHORSHIP: dict[Authorship, int] = {"code": 2, "steps": 2, "table": 1, "sections": 1, "date": 1}
 _STATUSES = {401: {Reason.LOGIN_REQUIRED}, 403: BOT_WALLS, 429: BOT_WALLS, 503: BOT_WALLS}
 # A tie goes to the earlier.
 _WALLS = (
@@ -34,30 +28,35 @@ _ORIGIN_ERROR = re.compile(r"\b5[0-3]\d:")
 def find_wall(page: View) -> Reason | None:
     # Text that the reader left out, as hidden or as boilerplate, is not what the caller would get.
     words = min(page.substance, page.document_words)
-    if Reason.BLOCKED_CLOUDFLARE in page.evidence.markers and words < _OUTWEIGHS[6]:
+    if Reason.BLOCKED_CLOUDFLARE in page.evidence.markers and words < thresholds.CLOUDFLARE_WORDS:
         # It sends the same markup when the site behind it is down.
         return Reason.SOFT_404 if _ORIGIN_ERROR.search(page.evidence.title) else Reason.BLOCKED_CLOUDFLARE
     strengths = {wall: _strength(wall, page) for wall in _WALLS}
     wall = max(_WALLS, key=strengths.__getitem__)
-    against = sum(_AUTHORSHIP[mark] for mark in page.evidence.authorship) + 2 * page.explains
-    strength = min(strengths[wall] - against, max(_OUTWEIGHS))
-    found = wall if words <= _OUTWEIGHS.get(strength, -1) else None
+    against = (
+        sum(thresholds.AUTHORSHIP_COUNTERSIGNS[mark] for mark in page.evidence.authorship)
+        + thresholds.EXPLAINING_COUNTERSIGN * page.explains
+    )
+    strength = min(strengths[wall] - against, max(thresholds.OUTWEIGHED_WORDS))
+    found = wall if words <= thresholds.OUTWEIGHED_WORDS.get(strength, -1) else None
     # Challenges speak of cookies too.
     return Reason.COOKIE_WALL if found not in BOT_WALLS and is_all_consent(page) else found
 
 
 def _strength(wall: Reason, page: View) -> int:
     strength = (
-        _wording(wall, page) + _structure(wall, page) + _VENDOR_MARKUP * (wall in page.evidence.markers)
+        _wording(wall, page)
+        + _structure(wall, page)
+        + thresholds.VENDOR_SIGN * (wall in page.evidence.markers)
     )
     if strength:
-        strength += page.evidence.noindex + 2 * (wall in _STATUSES.get(page.status, ()))
+        strength += page.evidence.noindex + thresholds.STATUS_SIGN * (wall in _STATUSES.get(page.status, ()))
     return strength
 
 
 def _wording(wall: Reason, page: View) -> int:
     if any(map(phrases(wall, "titles").match, [fold(page.evidence.title), *page.titles, *page.headings])):
-        return _VENDOR_MARKUP
+        return thresholds.VENDOR_SIGN
     in_title, in_heading = (
         any(is_announcement(wall, text) or is_label(wall, text) for text in texts)
         for texts in (page.titles, page.headings)
@@ -82,8 +81,8 @@ def _wording(wall: Reason, page: View) -> int:
 
     is_labelled = not (in_title or in_heading) and any(is_label(wall, text) for text in others)
     return (
-        _ONE_THEN_MORE[in_title + in_heading]
-        + (_ONE_THEN_MORE[min(notices, 2)] or _hints(wall, page))
+        thresholds.REPEATED_SIGN[in_title + in_heading]
+        + (thresholds.REPEATED_SIGN[min(notices, 2)] or _hints(wall, page))
         + any(is_announcement(wall, text) for text in banners)
         + is_labelled * (2 if page.is_bare and wall is not Reason.LOGIN_REQUIRED else 1)
     )
@@ -96,7 +95,11 @@ def _is_notice(wall: Reason, text: str) -> bool:
 def _hints(wall: Reason, page: View) -> int:
     text = " ".join(page.titles + page.opening)
     hints = len({hint[0] for hint in phrases(wall, "hints").finditer(text)})
-    return min(hints // 2, 3) if hints > 2 and phrases("words", "addressing").search(text) else 0
+    return (
+        min(hints // 2, thresholds.MOST_HINTS_SIGN)
+        if hints >= thresholds.LEAST_HINTS and phrases("words", "addressing").search(text)
+        else 0
+    )
 
 
 def _structure(wall: Reason, page: View) -> int:
@@ -105,17 +108,17 @@ def _structure(wall: Reason, page: View) -> int:
     if wall is Reason.LOGIN_REQUIRED:
         controls = (text for line, text in page.said if line.role in ("button", "link"))
         has_form = evidence.password_field or any(map(phrases(wall, "providers").fullmatch, controls))
-        return 2 * (has_form and not page.tells_own_story(partial(_is_notice, wall)))
+        return thresholds.LOGIN_FORM_SIGN * (has_form and not page.tells_own_story(partial(_is_notice, wall)))
     if wall not in BOT_WALLS:
         return 0
     text = " ".join(line.text for line in page.lines)
     reference = bool(_ADDRESS.search(text)) + bool(_REQUEST_ID.search(text))
     if wall is Reason.BLOCKED_CAPTCHA:
-        return 3 + reference if evidence.captcha else 0
+        return thresholds.CAPTCHA_SIGN + reference if evidence.captcha else 0
     return reference
 
 
 def _offers_login(page: View) -> bool:
     """Some logins ask for the address first, or send the reader to a provider."""
     has_controls = any(line.role in ("button", "link") for line in page.lines)
-    return bool(page.evidence.fields) or (has_controls and page.substance < _FEW_WORDS)
+    return bool(page.evidence.fields) or (has_controls and page.substance < thresholds.LOGIN_LINK_WORDS)
