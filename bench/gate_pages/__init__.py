@@ -1,0 +1,1 @@
+"""Pages that real programs make, for the gate to judge."""

@@ -1,0 +1,53 @@
+"""Have real programs make their own error, login, maintenance and empty pages, and some real ones.
+
+python -m bench.gate_pages FOLDER
+
+It needs root, Debian 12 and micromamba. The programs are unpacked into FOLDER, never installed, and run
+in namespaces with no network but loopback. `python -m bench.gate DATA --made FOLDER` judges the pages.
+"""
+
+import argparse
+import json
+import os
+import sys
+from pathlib import Path
+
+from bench.gate_pages import applications, servers, wikis
+from bench.gate_pages.recorder import Recorder
+from bench.gate_pages.sandbox import ENTER, mount_programs, unpack_programs
+
+PROGRAMS = {
+    "nginx": servers.nginx,
+    "squid": servers.squid,
+    "apache": servers.apache,
+    "mediawiki": wikis.mediawiki,
+    "dokuwiki": wikis.dokuwiki,
+    "wordpress": applications.wordpress,
+    "phpmyadmin": applications.phpmyadmin,
+    "roundcube": applications.roundcube,
+    "cgit": applications.cgit,
+    "gitea": applications.gitea,
+}
+# About a third of the pages, chosen before any was made, and unseen until the rules were written.
+HELD_OUT = {"apache", "dokuwiki", "gitea"}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--only", nargs="+", choices=PROGRAMS, default=list(PROGRAMS))
+    arguments = parser.parse_args()
+    folder = arguments.folder.resolve()
+    if os.getpid() != 1:  # The first process of the namespaces. All that it starts ends with it.
+        unpack_programs(folder)
+        os.execvp(ENTER[0], [*ENTER, sys.executable, "-m", "bench.gate_pages", *sys.argv[1:]])  # noqa: S606
+    mount_programs(folder)
+    for name in arguments.only:
+        with Recorder(name, folder, is_held_out=name in HELD_OUT) as recorder:
+            PROGRAMS[name](recorder)
+        (folder / f"{name}.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in recorder.rows))
+        print(name, len(recorder.rows), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,67 @@
+"""Starting one program, and saving the pages that it sends."""
+
+import gzip
+import hashlib
+import socket
+import subprocess
+import time
+from contextlib import ExitStack
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import httpx
+
+from bench.gate_pages.sandbox import WORK
+
+LANGUAGES = ["en", "de", "fr", "es", "ru", "ja", "zh-cn", "pl", "tr", "fi", "cs", "el"]
+NOTE = "The ferry leaves the north quay at nine and at three. Tickets are sold on board, by card only."
+ARTICLE = (
+    f"{NOTE}\n\nThe crossing takes forty minutes in calm water, and up to an hour against the tide. Cars "
+    "must be at the ramp a quarter of an hour early, and bicycles travel free on the open deck.\n\nIn winter "
+    "the afternoon boat runs only on weekdays. The harbour office posts any change on the evening before."
+)
+_START_SECONDS = 90
+_ports = count(8100)
+
+
+class Recorder(ExitStack):
+    def __init__(self, program: str, folder: Path, *, is_held_out: bool) -> None:
+        super().__init__()
+        self.program, self.folder, self.is_held_out = program, folder, is_held_out
+        self.port = next(_ports)
+        self.url = f"http://localhost:{self.port}"  # An address on a page would be a sign of a firewall.
+        self.work = WORK / program
+        self.work.mkdir()
+        self.rows: list[dict[str, Any]] = []
+        self.client = httpx.Client(base_url=self.url, follow_redirects=True, trust_env=False, timeout=60)
+        self.callback(self.client.close)
+        (folder / "pages").mkdir(exist_ok=True)
+
+    def start(self, *command: str | Path, port: int | None = None) -> None:
+        log = self.enter_context((self.folder / f"{self.program}.log").open("ab"))
+        process = subprocess.Popen(command, stdout=log, stderr=log, start_new_session=True)  # noqa: S603
+        self.callback(process.kill)
+        deadline = time.monotonic() + _START_SECONDS
+        while process.poll() is None and time.monotonic() < deadline:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port or self.port)) == 0:
+                    return
+            time.sleep(0.1)
+        raise SystemExit(f"{command[0]} did not start: see {log.name}")
+
+    def start_php(self, root: str) -> None:
+        self.start("php8.2", "-S", f"127.0.0.1:{self.port}", "-t", root)
+
+    def save(self, name: str, label: str, path: str, language: str = "en", status: int = 200) -> None:
+        """`status` is what the program must answer, which vouches for the label of a page nobody looks at."""
+        self.client.cookies.clear()
+        answer = self.client.get(path, headers={"accept-language": language})
+        page_id = f"{self.program}-{name}-{language}"
+        if answer.status_code != status:
+            raise SystemExit(f"{page_id} came with status {answer.status_code}, not {status}")
+        digest = hashlib.sha256(answer.content).hexdigest()
+        if any(row["sha256"] == digest for row in self.rows):  # It has no such translation.
+            return
+        (self.folder / "pages" / f"{page_id}.html.gz").write_bytes(gzip.compress(answer.text.encode()))
+        self.rows.append({"id": page_id, "label": label, "held_out": self.is_held_out, "sha256": digest})

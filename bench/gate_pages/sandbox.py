@@ -1,0 +1,59 @@
+"""Debian's web programs, unpacked into a folder and laid over the system for one process tree."""
+
+import subprocess
+from pathlib import Path
+
+ENTER = ["unshare", "--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"]
+WORK = Path("/mnt")
+"""In memory, and seen only inside the namespaces."""
+
+_PACKAGES = """nginx squid squid-langpack apache2 mediawiki dokuwiki wordpress wordpress-l10n
+    wordpress-theme-twentytwentyone wordpress-theme-twentytwentythree phpmyadmin roundcube-core
+    roundcube-sqlite3 cgit mariadb-server php-cli php-sqlite3 php-mysql php-mbstring php-xml php-intl"""
+_PHP_EXTENSIONS = """pdo mysqlnd ctype curl xml dom fileinfo iconv intl mbstring mysqli pdo_sqlite phar posix
+    simplexml sqlite3 tokenizer xmlreader xmlwriter"""
+
+
+def run(*command: str | Path, cwd: Path | None = None) -> None:
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False)  # noqa: S603
+    if done.returncode:
+        raise SystemExit(f"{command[0]} failed:\n{done.stdout[-1500:]}{done.stderr[-1500:]}")
+
+
+def write(path: str | Path, text: str) -> Path:
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(text)
+    return Path(path)
+
+
+def unpack_programs(folder: Path) -> None:
+    if not (folder / "root").exists():
+        (folder / "debs/partial").mkdir(parents=True, exist_ok=True)
+        options = [
+            "-y",
+            "--download-only",
+            "--no-install-recommends",
+            f"-oDir::Cache::archives={folder}/debs",
+        ]
+        run("apt-get", "install", *options, *_PACKAGES.split())
+        for package in (folder / "debs").glob("*.deb"):
+            run("dpkg", "--extract", package, folder / "root")
+    if not (folder / "conda").exists():
+        run("micromamba", "create", "-y", "-p", folder / "conda", "-c", "conda-forge", "gitea")
+
+
+def mount_programs(folder: Path) -> None:
+    run("ip", "link", "set", "lo", "up")
+    run("mount", "-t", "tmpfs", "tmpfs", WORK)
+    for name in ("usr", "etc", "var"):
+        upper, work = WORK / f"{name}.upper", WORK / f"{name}.work"
+        upper.mkdir()
+        work.mkdir()
+        layers = f"lowerdir={folder}/root/{name}:/{name},upperdir={upper},workdir={work}"
+        run("mount", "-t", "overlay", "overlay", "-o", layers, f"/{name}")
+    # What the packages' own install scripts would have done.
+    write("/etc/ld.so.conf.d/unpacked.conf", f"{folder}/root/lib/x86_64-linux-gnu\n")
+    run("ldconfig")
+    extensions = "".join(f"extension={name}\n" for name in _PHP_EXTENSIONS.split())
+    settings = "zend_extension=opcache\nopcache.enable_cli=1\nopcache.revalidate_freq=0\ndisplay_errors=0\nlog_errors=1\n"
+    write("/etc/php/8.2/cli/php.ini", f"{extensions}{settings}opcache.file_update_protection=60\n")
