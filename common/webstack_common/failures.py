@@ -121,7 +121,7 @@ RULES: dict[Reason, Rule] = {
     _R.BLOCKED_CAPTCHA: Rule(_C.BLOCKED, _CLIMB, 300, False, f"A captcha stands before the page. {_OTHER}"),
     _R.BLOCKED_BOT: Rule(_C.BLOCKED, _CLIMB, 300, False, f"The site refuses automated readers. {_OTHER}"),
     _R.COOKIE_WALL: Rule(_C.BLOCKED, _CLIMB, 600, False, f"A consent wall stands before the page. {_OTHER}"),
-    _R.LOGIN_REQUIRED: Rule(_C.BLOCKED, _STOP, 600, False, f"The page needs a login. {_OTHER}"),
+    _R.LOGIN_REQUIRED: Rule(_C.BLOCKED, _STOP, 600, False, "The page needs a login. Use another source, or have a person sign in with `webstack login URL`."),
     _R.PAYWALL_HARD: Rule(_C.BLOCKED, _STOP, 3600, False, f"The page is behind a paywall. {_OTHER}"),
     _R.PAYWALL_SOFT_WITH_PARTIAL: Rule(_C.BLOCKED, _STOP, 3600, False, "Only a teaser is free to read. Cite it as a teaser, or use another source."),
     _R.SERVER_ERROR: Rule(_C.UPSTREAM_ERROR, _STOP, 15, True, "The site answered with an error. Try again later."),

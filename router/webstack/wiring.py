@@ -12,6 +12,7 @@ from webstack.core.answer import Answerer
 from webstack.core.changes import Comparer
 from webstack.core.extract import Extractor
 from webstack.core.health import Check
+from webstack.core.logins import LoginDesk
 from webstack.core.map import Mapper
 from webstack.core.stack import Stack
 from webstack.digest.excerpt import Reranker
@@ -20,6 +21,8 @@ from webstack.discover.visitor import Visitor
 from webstack.llm.apis import Anthropic, OpenAiCompatible
 from webstack.llm.claude_command import ClaudeCommand
 from webstack.llm.provider import Provider
+from webstack.logins.keeper import Logins
+from webstack.logins.parcel import Receiver
 from webstack.models.extract import Tier
 from webstack.models.search import EngineName
 from webstack.net.download import Downloader
@@ -56,6 +59,8 @@ from webstack.state.secrets import load_secret
 from webstack.state.sqlite_store import open_sqlite_store
 from webstack.state.store import Store
 from webstack.state.telemetry import open_telemetry
+from webstack.state.vault import Vault, VaultRows
+from webstack.state.vault_file import VAULT_FILE, FileRows
 from webstack_common.background import background_tasks
 from webstack_common.failures import Failure, Reason
 from webstack_common.formats import MIB
@@ -74,6 +79,8 @@ async def open_stack(settings: Settings) -> AsyncIterator[Stack]:
         store, limiter = await _store(settings, opened), await _limiter(settings, opened)
         cache, routes = SealedCache(store, secret), Routes(store, secret)
         tracked = SealedCache(store, secret, "tracked")
+        logins = Logins(Vault(await _vault_rows(settings, opened), secret), [cache, tracked])
+        desk = LoginDesk(logins, Receiver(secret))
         telemetry = await opened.enter_async_context(
             open_telemetry(settings.data_dir / "telemetry.db", settings.telemetry_days)
         )
@@ -91,7 +98,7 @@ async def open_stack(settings: Settings) -> AsyncIterator[Stack]:
         )
         blocklists = await _blocklists(settings, fetcher, opened)
         pages = PageCache(cache, settings.cache_seconds, settings.archive, settings.accept_language)
-        reader = Reader(planner, fetcher, pages, routes, limiter, guard.blackouts, blocklists)
+        reader = Reader(planner, fetcher, pages, routes, limiter, guard.blackouts, blocklists, logins)
 
         engines = [_engine(name, settings, client, limiter) for name in settings.engine_order]
         searcher, reranker = Searcher(engines, cache, limiter, guard.blackouts), _reranker(settings)
@@ -101,7 +108,7 @@ async def open_stack(settings: Settings) -> AsyncIterator[Stack]:
         )
         tiers: list[Converter | Renderer] = [examiner.converter, *renderers.values()]
         checks: list[Check] = [
-            part.health for part in (searcher, *tiers, store, limiter, telemetry, blocklists, answerer)
+            part.health for part in (searcher, *tiers, store, limiter, telemetry, blocklists, answerer, desk)
         ]
         yield Stack(
             searcher=searcher,
@@ -109,6 +116,7 @@ async def open_stack(settings: Settings) -> AsyncIterator[Stack]:
             acquirer=Acquirer(searcher, reader, reranker),
             mapper=Mapper(Visitor(fetcher, reader, cache)),
             answerer=answerer,
+            logins=desk,
             checks=checks,
             cache=cache,
             routes=routes,
@@ -135,6 +143,14 @@ async def _store(settings: Settings, opened: AsyncExitStack) -> Store:
     from webstack.state.valkey_store import open_valkey_store
 
     return await opened.enter_async_context(open_valkey_store(_plain(settings.store_url), max_bytes))
+
+
+async def _vault_rows(settings: Settings, opened: AsyncExitStack) -> VaultRows:
+    if not settings.store_url:
+        return FileRows(settings.data_dir / VAULT_FILE)
+    from webstack.state.vault_valkey import open_valkey_rows
+
+    return await opened.enter_async_context(open_valkey_rows(_plain(settings.store_url)))
 
 
 async def _limiter(settings: Settings, opened: AsyncExitStack) -> Limiter:

@@ -1,7 +1,7 @@
 """A model's short answer about one page, with the page's own words beside it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import anyio
@@ -48,6 +48,9 @@ _OPENING_ONLY = (
 )
 _UNQUOTED = "The answer quotes nothing, so it was not checked. The passages are only its closest matches."
 _MISQUOTED = "A quotation in the answer is not in the page. Trust the passages over the answer."
+_LOGIN_UNUSED = (
+    "The site's login was not used, since the page would go to a model. Add `login` to allow that."
+)
 _CUT = "The model's answer was cut at its length limit."
 
 
@@ -72,7 +75,12 @@ class Answerer:
         if isinstance(target, Failure):
             return target
         budget = Budget.of(BudgetedRequest(deadline_seconds=request.deadline_seconds / 2))
-        outcome = await self.extractor.reader.read(target, budget, ReadOptions.of(fresh=request.fresh))
+        reader, options = self.extractor.reader, ReadOptions.of(fresh=request.fresh)
+        outcome = await reader.read(
+            target, budget, replace(options, login_of=target if request.login else None)
+        )
+        if outcome.failure and not request.login and await reader.logins.find(target.origin):
+            return replace(outcome.failure, detail=f"{outcome.failure.message} {_LOGIN_UNUSED}")
         if outcome.failure or not outcome.reading:  # A teaser is no ground for an answer.
             return outcome.failure or Failure(Reason.INTERNAL)
         page = _Page(PageText(outcome.reading.document, target.fragment), self.extractor.reranker)

@@ -81,6 +81,9 @@ class Comparer:
         options = options if options.stale_ok else replace(options, max_age_seconds=0)
         outcome = await self.reader.read(target, budget, options)
         if other.lower() == LAST_COPY:
+            options = await self.reader.with_login(target, options)
+            if outcome.used_login != bool(options.login):  # It was made or forgotten during the read.
+                return Compared(outcome)
             return await self._with_last(
                 f"{self.reader.pages.key(target, options)} {tag}", target, outcome, options
             )
@@ -90,7 +93,9 @@ class Comparer:
         base = (
             Outcome(failure=second)
             if isinstance(second, Failure)
-            else await self.reader.read(second, budget, options)
+            else await self.reader.read(
+                second, budget, replace(options, login_of=options.login_of and second)
+            )
         )
         if failure := base.failure:
             detail = f"The page to compare with could not be read. {failure.message}"
@@ -110,7 +115,7 @@ class Comparer:
         latest, earlier = Copy.of(reading), held.latest if held else None
         is_changed = earlier and earlier.markdown != latest.markdown
         payload = _Tracked(latest=latest, earlier=earlier if is_changed else None).model_dump_json().encode()
-        await self.tracked.put(_KIND, key, payload, site=target.site, fresh_seconds=KEEP_SECONDS)
+        await self.tracked.put(_KIND, key, payload, site=options.shelf(target), fresh_seconds=KEEP_SECONDS)
         return await _compared(outcome, earlier, latest)
 
     async def _recall(self, key: str) -> _Tracked | None:

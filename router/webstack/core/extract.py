@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import anyio
 
@@ -40,13 +40,18 @@ class Extractor:
         changes: dict[int, Change | None] = {}
         trimmer = Trimmer(request, budget, self.reranker)
 
+        def options_for(target: Target) -> ReadOptions:
+            return replace(options, login_of=target) if request.login else options
+
         async def read(index: int, target: Target | Failure) -> Outcome:
             targets[index] = target
             if isinstance(target, Failure):
                 return Outcome(failure=target)
             if not request.compare_to:
-                return await self.reader.read(target, budget, options)
-            compared = await self.comparer.compare(target, request.compare_to, request.tag, budget, options)
+                return await self.reader.read(target, budget, options_for(target))
+            compared = await self.comparer.compare(
+                target, request.compare_to, request.tag, budget, options_for(target)
+            )
             outcome, changes[index] = compared if is_each else compared.as_diff()
             return outcome
 
@@ -62,7 +67,7 @@ class Extractor:
             results[index].change = change
         for source, target, outcome in zip(results, targets, outcomes, strict=True):
             if source.next_cursor and isinstance(target, Target) and not is_each:
-                await self.reader.keep_for_cursor(target, options, outcome)
+                await self.reader.keep_for_cursor(target, options_for(target), outcome)
         return ExtractResponse(results=results)
 
 

@@ -1,6 +1,6 @@
 """A site's URLs, from its own lists or a crawl."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import anyio
 from anyio import to_thread
@@ -8,7 +8,9 @@ from anyio import to_thread
 from webstack.discover.ranking import rank_links
 from webstack.discover.visitor import Visitor
 from webstack.discover.walk import SiteWalk
+from webstack.logins.advice import no_login
 from webstack.models.map import MapRequest, MapResponse
+from webstack.read.options import ReadOptions
 from webstack.read.target import parse_target
 from webstack.state.trace import phase
 from webstack_common.failures import Failure, Reason
@@ -27,14 +29,20 @@ class Mapper:
         target = parse_target(request.url)
         if isinstance(target, Failure):
             return target
-        walk = SiteWalk(self.visitor, request, target)
+        visitor = self.visitor
+        if request.login:
+            options = await visitor.reader.with_login(target, ReadOptions(login_of=target))
+            if not options.login:
+                return no_login(target.origin)
+            visitor = replace(visitor, options=options, login_warnings=set())
+        walk = SiteWalk(visitor, request, target)
         seconds = min(request.deadline_seconds, anyio.current_effective_deadline() - anyio.current_time())
         with anyio.move_on_after(
             seconds * (0.8 if request.query else 0.95)
         ) as clock:  # Ranking takes time too.
             await walk.run()
         found = walk.found
-        links, warnings = list(found.links.values()), list(dict.fromkeys(walk.warnings))
+        links, warnings = list(found.links.values()), [*dict.fromkeys(walk.warnings), *visitor.login_warnings]
         if not links and walk.failures:
             return walk.failures[0]
         if clock.cancelled_caught:

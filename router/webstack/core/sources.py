@@ -21,6 +21,7 @@ def describe(url: str, outcome: Outcome, excerpt: Excerpt | None = None) -> Sour
         attempts=outcome.attempts,
         origin_status=failure.origin_status if failure else None,
         from_cache=outcome.from_cache,
+        used_login=outcome.used_login,
         warnings=outcome.warnings,
     )
     if not reading:

@@ -13,6 +13,7 @@ from webstack.core.answer import Answerer
 from webstack.core.backend import Caller
 from webstack.core.extract import Extractor
 from webstack.core.health import Check, check_health
+from webstack.core.logins import LoginDesk
 from webstack.core.map import Mapper
 from webstack.models.acquire import AcquireRequest, AcquireResponse
 from webstack.models.answer import AnswerRequest, AnswerResponse
@@ -40,6 +41,7 @@ class Stack:
     acquirer: Acquirer
     mapper: Mapper
     answerer: Answerer
+    logins: LoginDesk
     checks: Sequence[Check]
     cache: SealedCache
     routes: Routes

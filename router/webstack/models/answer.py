@@ -20,6 +20,8 @@ class AnswerRequest(Request):
     question: Query = Field(repr=False)
     fresh: bool = False
     """Read the page again instead of using the cache."""
+    login: bool = False
+    """Read the page with its origin's login. What is private is then sent to the model."""
     deadline_seconds: float = Field(default=120, gt=0, le=600)
     """For reading the page and asking the models."""
 

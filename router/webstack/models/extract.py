@@ -67,6 +67,8 @@ class ExtractRequest(BudgetedRequest):
     exclude_selector: str | None = Field(default=None, max_length=1000)
     link_targets: bool = True
     """False leaves a link's text and drops its URL."""
+    login: bool = True
+    """False reads as any visitor would, even where a login is kept for the URL's origin."""
     compare_to: str | None = Field(default=None, max_length=8192)
     """`last` for what changed since the page was last read with this option, or another page's URL."""
     tag: str = Field(default="", max_length=200)

@@ -38,6 +38,8 @@ class MapRequest(Request):
     """Keep links to the subdomains of the site too."""
     fresh: bool = False
     """Skip the cache."""
+    login: bool = False
+    """Read this origin's pages with its login, and follow no sign-out link."""
     deadline_seconds: float = Field(default=30, gt=0, le=600)
     """When it runs out, the links found so far are the answer."""
 

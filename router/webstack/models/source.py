@@ -55,6 +55,8 @@ class Source(Reply):
     origin_status: int | None = None
     content_type: str | None = None
     from_cache: bool = False
+    used_login: bool = False
+    """It was read with a kept login, so it may be private."""
     fetched_at: datetime | None = None
     sha256: str | None = None
     """Of the whole Markdown, in UTF-8."""

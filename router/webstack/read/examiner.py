@@ -54,7 +54,11 @@ class Examiner:
         # The gate always judges the main content: a selector must not carry a shell or a wall past it.
         document = await self._convert(snapshot, MAIN_CONTENT)
         verdict = document if isinstance(document, Failure) else judge(snapshot, document)
-        if options.for_links and isinstance(document, Document) and _only_links_will_do(document, verdict):
+        has_expired = (
+            options.login and isinstance(verdict, Failure) and verdict.reason is Reason.LOGIN_REQUIRED
+        )
+        for_links = options.for_links and not has_expired
+        if for_links and isinstance(document, Document) and _only_links_will_do(document, verdict):
             return Reading.of(document, snapshot, tier, Acceptance.PARTIAL)
         if isinstance(verdict, Failure):
             verdict = replace(verdict, origin_status=snapshot.status)

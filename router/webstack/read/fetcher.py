@@ -12,6 +12,7 @@ from webstack.net.memory import MemoryBudget
 from webstack.policy.pacing import MAX_SITE_PAUSE_SECONDS, Pacer, Turn
 from webstack.policy.robots import MAX_ROBOTS_BYTES, Robots, RobotsRules
 from webstack.read.examiner import Examiner
+from webstack.read.loan import Loan
 from webstack.read.refresh import refresh_location
 from webstack.read.sending import send_politely
 from webstack.read.session import ReadSession
@@ -47,6 +48,8 @@ class FetchOptions:
     stall_share: float | None = None
     """Of the time left, how long to wait for an answer to begin. None: no other tier could do better."""
     completes_chains: bool = True
+    loan: Loan | None = None
+    """A login. It goes along until the first redirect that it does not cover, and never comes back."""
 
 
 _PLAIN = FetchOptions()
@@ -76,7 +79,11 @@ class Fetcher:
         self, target: Target, session: ReadSession, options: FetchOptions = _PLAIN
     ) -> Snapshot | Failure:
         """Any status that is not a redirect comes back as a snapshot."""
-        return await self._follow(target, session, options, obey_robots=not options.api)
+        loan = options.loan
+        if loan and target.origin != loan.login.origin:
+            options = replace(options, loan=None)
+        page = await self._follow(target, session, options, obey_robots=not options.api)
+        return loan.note_answer(page) if loan and isinstance(page, Snapshot) else page
 
     async def refusal(
         self, target: Target, session: ReadSession, options: FetchOptions = _PLAIN
@@ -152,7 +159,7 @@ class Fetcher:
                 self._address_refusal(target) if is_exempt else self.refusal(target, session, options)
             ):
                 return refusal
-            cookies_sent.setdefault(target.url, []).append(session.cookies.header(target))
+            cookies_sent.setdefault(target.url, []).append((options.loan or session.cookies).header(target))
             page = await self._send(target, session, options)
             if isinstance(page, Failure):
                 return page
@@ -165,8 +172,10 @@ class Fetcher:
             onward = follow(target, location)
             if isinstance(onward, Failure):
                 return onward if is_redirect else page
+            if options.loan and not options.loan.covers(onward):
+                options = replace(options, loan=None)
             before = cookies_sent.get(onward.url, [])
-            if session.cookies.header(onward) in before or len(before) == _MAX_VISITS:
+            if (options.loan or session.cookies).header(onward) in before or len(before) == _MAX_VISITS:
                 return Failure(Reason.TOO_MANY_REDIRECTS) if is_redirect else page
             target, options, refreshes = onward, replace(options, body=None), refreshes - (not is_redirect)
         return Failure(Reason.TOO_MANY_REDIRECTS)
@@ -179,7 +188,7 @@ class Fetcher:
             self._headers(target, session, options),
             options.body,
             options.max_bytes,
-            on_cookie=partial(session.cookies.take, target),
+            on_cookie=partial((options.loan or session.cookies).take, target),
             fetch_file=partial(self._fetch_certificate, target, session)
             if options.completes_chains
             else None,
@@ -199,7 +208,9 @@ class Fetcher:
         headers = {"accept-language": self.accept_language, **options.headers}
         for site in reversed(list(parents(target.host))):
             headers.update(self.site_headers.get(site, {}))
-        if cookies := session.cookies.header(target):
+        if options.loan and options.loan.state.user_agent:
+            headers["user-agent"] = options.loan.state.user_agent
+        if cookies := (options.loan or session.cookies).header(target):
             headers["cookie"] = "; ".join(filter(None, [headers.get("cookie"), cookies]))
         return headers | dict(options.url_headers.get(target.url, {}))
 

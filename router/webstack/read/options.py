@@ -3,7 +3,9 @@
 import math
 from dataclasses import dataclass
 
+from webstack.logins.login import Login
 from webstack.models.extract import Tier
+from webstack.read.target import Target
 from webstack_common.wire import ConvertOptions
 
 MAIN_CONTENT = ConvertOptions()
@@ -21,6 +23,14 @@ class ReadOptions:
     store: bool = True
     for_links: bool = False
     """The page's links are what counts, so it is read as HTML, with its menus."""
+    login_of: Target | None = None
+    """The URL that the caller named. Pages of its origin are read with its login, if one is kept."""
+    login: Login | None = None
+    """Set by `Reader.with_login`, and by nobody else."""
+
+    def shelf(self, target: Target) -> str:
+        """The site under which the store lists what is kept of this read."""
+        return self.login.shelf if self.login else target.site
 
     @classmethod
     def of(cls, *, fresh: bool) -> "ReadOptions":

@@ -76,5 +76,6 @@ class Outcome(BaseModel, frozen=True):
     attempts: list[Attempt] = []
     warnings: list[str] = []
     from_cache: bool = False
+    used_login: bool = False
     is_final: bool = True
     """False when a deep read, which has more steps, might do better."""

@@ -48,6 +48,8 @@ def cache_lifetime(
         options.for_links and not (reading and reading.acceptance is Acceptance.ACCEPTED)
     ):
         return None  # A page may have been let through for its links alone.
+    if failure and options.login:  # It may be about the login, which the site can take back or renew.
+        return None
     if failure:  # The site's pause covers a wait that it names, and ends when that does.
         is_pause = failure.retry_after_seconds is not None
         most_seconds = 0 if is_pause else min(most_seconds, failure.rule.cache_seconds)
@@ -83,7 +85,8 @@ class PageCache:
         convert = options.convert
         variant = "" if convert == MAIN_CONTENT else convert.model_dump_json(exclude_defaults=True)
         language = "" if self.language == DEFAULT_LANGUAGE else f" {self.language}"
-        return f"{target.key} {options.tier or ''} {variant}{language}"
+        login = f"login:{options.login.id} " if options.login else ""
+        return f"{login}{target.key} {options.tier or ''} {variant}{language}"
 
     async def get(self, target: Target, options: ReadOptions) -> list[Cached]:
         """The live copy first, and then what stands in for it."""
@@ -117,7 +120,9 @@ class PageCache:
             if lifetime:
                 payload = outcome.model_copy(update={"from_cache": True}).model_dump_json().encode()
                 row = key + _ASIDE if is_aside else key
-                await self.cache.put(_KIND, row, payload, site=target.site, tier=tier, **lifetime._asdict())
+                await self.cache.put(
+                    _KIND, row, payload, site=options.shelf(target), tier=tier, **lifetime._asdict()
+                )
             elif over and over.is_fresh and not is_aside:  # The origin has said something newer.
                 await self.cache.delete(_KIND, key)
 

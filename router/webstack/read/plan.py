@@ -14,6 +14,9 @@ from webstack_common.sites import parents
 # A PDF or a source file needs no browser, whatever the pages around it need.
 _FILE = re.compile(r"\.(?!html?$|php$|aspx?$|jsp$)[a-z][a-z0-9]{0,4}$", re.I)
 
+WITH_LOGINS = (Tier.TRAFILATURA, Tier.IMPERSONATE, Tier.CRAWL4AI)
+"""Adapters and the archive would tell others of a private URL, and Camofox keeps profiles of its own."""
+
 
 @dataclass(frozen=True)
 class Planner:
@@ -36,6 +39,8 @@ class Planner:
     def plan(self, target: Target, options: ReadOptions, *, is_deep: bool, failing: Set[str]) -> list[Step]:
         if options.tier:
             return [step for step in self.tiers if step.name == options.tier]
+        if options.login:
+            return [step for step in self.tiers if step.name in WITH_LOGINS]
         steps = [step for step in self.tiers if is_deep or step.name != Tier.MOBILE]
         if _FILE.search(target.path):
             failing = set()

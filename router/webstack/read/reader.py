@@ -7,16 +7,19 @@ from dataclasses import dataclass, field, replace
 import anyio
 import structlog
 
+from webstack.logins.keeper import Logins
+from webstack.logins.signs import is_sign_out
 from webstack.models.extract import Tier
 from webstack.policy.blocklists import Blocklists
 from webstack.policy.pacing import Turn
 from webstack.read.budget import Budget
 from webstack.read.fetcher import Fetcher
 from webstack.read.ladder import Ladder
+from webstack.read.loan import Loan, lend
 from webstack.read.options import ReadOptions
 from webstack.read.outcome import Outcome
 from webstack.read.page_cache import Cached, PageCache
-from webstack.read.plan import Planner
+from webstack.read.plan import WITH_LOGINS, Planner
 from webstack.read.step import StepInput
 from webstack.read.target import Target, follow
 from webstack.state.limiter import Limiter
@@ -41,6 +44,7 @@ class Reader:
     limiter: Limiter
     blackouts: SiteList
     blocklists: Blocklists
+    logins: Logins
     _under_way: dict[str, Turn] = field(default_factory=dict)
 
     async def read(self, target: Target, budget: Budget, options: ReadOptions) -> Outcome:
@@ -54,20 +58,35 @@ class Reader:
         _trace(target, outcome, (time.perf_counter() - started) * 1000)
         return outcome
 
+    async def with_login(self, target: Target, options: ReadOptions) -> ReadOptions:
+        """The options, with the login that this page is read with, if any."""
+        named, tier = options.login_of, self.planner.pinned(target, options).tier
+        may_use = (
+            named
+            and named.origin == target.origin
+            and (named.key == target.key or not is_sign_out(target.url))
+            and tier in (None, *WITH_LOGINS)
+        )
+        login = await self.logins.find(target.origin) if may_use else None
+        return replace(options, login=login) if login or options.login else options
+
     async def keep_for_cursor(self, target: Target, options: ReadOptions, outcome: Outcome) -> None:
         """A page that must not be served again is stored only once a caller needs the rest of it."""
         if outcome.reading and outcome.reading.no_store and not outcome.from_cache:
-            await self.pages.put(target, self.planner.pinned(target, options), outcome, has_cursor=True)
+            options = await self.with_login(target, self.planner.pinned(target, options))
+            if outcome.used_login == bool(options.login):  # It may have been made or forgotten since.
+                await self.pages.put(target, options, outcome, has_cursor=True)
 
     async def _read(self, target: Target, budget: Budget, options: ReadOptions) -> Outcome:
         if target.host in self.blackouts:
             return Outcome(failure=Failure(Reason.DOMAIN_BLACKOUT))
-        options = self.planner.pinned(target, options)
+        options = await self.with_login(target, self.planner.pinned(target, options))
         if options.tier and not self.planner.has(options.tier):
             detail = f"The {options.tier} tier is off on this server."
             return Outcome(failure=Failure(Reason.BROWSER_UNAVAILABLE, detail))
         # A caller who wants it fresh can still share a read that ends after it asked.
         not_before, ladder = time.time() - options.max_age_seconds, Ladder()
+        loan = None
         with anyio.CancelScope(deadline=budget.deadline):
             if outcome := _serving(await self.pages.get(target, options), budget, options, not_before):
                 return outcome
@@ -77,7 +96,10 @@ class Reader:
                     await session.turn.give_way_to(other, target)
                 # Those who wait here look in the cache again. So they share only what was fit to be
                 # cached, and never a failure of another caller's smaller budget.
-                async with self.limiter.lease(key):
+                async with self.limiter.lease(key), lend(options.login, self.logins, self.limiter) as loan:
+                    if isinstance(loan, Failure):
+                        return Outcome(failure=loan)
+                    session.loan = loan
                     copies = await self.pages.get(target, options)
                     if outcome := _serving(copies, budget, options, not_before):
                         return outcome
@@ -88,8 +110,10 @@ class Reader:
                         await self._climb(ladder, StepInput(target, options, session, previous), budget)
                     finally:
                         self._under_way.pop(key, None)
-                    await self._store(ladder, target, options, budget, held)
-        return ladder.outcome()
+                    outcome = loan.explained(ladder.outcome()) if loan else ladder.outcome()
+                    await self._store(ladder, outcome, target, options, budget, held)
+                    return outcome
+        return loan.explained(ladder.outcome()) if isinstance(loan, Loan) else ladder.outcome()
 
     async def _climb(self, ladder: Ladder, given: StepInput, budget: Budget) -> None:
         target, options = given.target, given.options
@@ -103,21 +127,30 @@ class Reader:
                 ladder.verdict = refusal
             else:
                 await ladder.climb(steps, given, budget.attempts)
+                if _needs_its_storage(ladder, options):
+                    ladder.evidence = ladder.verdict  # It stands if there is no browser.
+                    await ladder.climb([step for step in steps if step.name == Tier.CRAWL4AI], given, 1)
 
     async def _store(
-        self, ladder: Ladder, target: Target, options: ReadOptions, budget: Budget, held: Cached | None
+        self,
+        ladder: Ladder,
+        outcome: Outcome,
+        target: Target,
+        options: ReadOptions,
+        budget: Budget,
+        held: Cached | None,
     ) -> None:
         # A read for links passes over an adapter, so it must not stand in for the adapter's reading.
         if options.for_links and self.planner.has_adapter(target):
             return
-        outcome = ladder.outcome()
         if not ladder.is_settled:  # It is not kept, but it may still show that our copy is out of date.
             options = replace(options, store=False)
         stored = outcome.model_copy(update={"is_final": True}) if budget.is_deep else outcome
         await self.pages.put(target, options, stored, over=held)
         reading = outcome.reading
         is_whole = reading and reading.acceptance is Acceptance.ACCEPTED
-        if reading and is_whole and options.store and not options.tier and not ladder.outage:
+        is_ordinary = options.store and not (options.tier or options.login)
+        if reading and is_whole and is_ordinary and not ladder.outage:
             await self._learn(target, outcome, reading.tier)
 
     async def _learn(self, target: Target, outcome: Outcome, worked: str) -> None:
@@ -142,6 +175,13 @@ class Reader:
         quality = (reading.document.quality or Quality()).model_copy(update={"blocklisted": True})
         document = reading.document.model_copy(update={"quality": quality})
         return outcome.model_copy(update={"reading": reading.model_copy(update={"document": document})})
+
+
+def _needs_its_storage(ladder: Ladder, options: ReadOptions) -> bool:
+    """A script may sign the visitor in from local storage, which no download has."""
+    is_barred = ladder.verdict is not None and ladder.verdict.reason is Reason.LOGIN_REQUIRED
+    was_rendered = any(attempt.tier == Tier.CRAWL4AI for attempt in ladder.attempts)
+    return bool(options.login and options.login.state.local_storage and is_barred and not was_rendered)
 
 
 def _segment(target: Target) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from webstack.net.memory import Reservation
 from webstack.policy.pacing import Turn
 from webstack.read.cookies import Cookies
+from webstack.read.loan import Loan
 from webstack_common.failures import Failure
 from webstack_common.wire import Snapshot
 
@@ -14,5 +15,7 @@ class ReadSession:
     turn: Turn
     memory: Reservation
     cookies: Cookies = field(default_factory=Cookies)
+    loan: Loan | None = None
+    """Only a request for the page itself may be given it."""
     page: Snapshot | Failure | None = None
     """The plain download, once any step has made it: a page is downloaded once."""

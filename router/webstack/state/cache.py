@@ -91,6 +91,10 @@ class SealedCache:
         """`site` is as an operator types it. One that is no site name raises ValueError, as in `list`."""
         return await self._store.purge(self._namespace, _host(site), expired_only)
 
+    async def purge_shelf(self, site: str) -> int:
+        """`site` is as it was given to `put`."""
+        return await self._store.purge(self._namespace, site, False)
+
     async def list(self, site: str | None = None, limit: int = 100) -> list[CacheRow]:
         now = time.time()
         return [

@@ -168,7 +168,7 @@ async def search(call: Search, http: Request) -> Response:
     web = [_listed(hit, position) for position, hit in enumerate(found.results, 1)]
     warnings = call.warnings + found.warnings
     if options := call.scrape_options:
-        sources = await _read(http, clock, [hit.url for hit in found.results], options)
+        sources = await _read(http, clock, [hit.url for hit in found.results], options, login=False)
         for entry, hit, source in zip(web, found.results, sources, strict=True):
             if source.error:
                 entry["metadata"] = {"sourceURL": hit.url, "error": explain(source.error.as_failure())}
@@ -210,7 +210,9 @@ async def lacking(http: Request) -> Response:
     return turn_away(http, Failure(Reason.INVALID_REQUEST, detail))
 
 
-async def _read(http: Request, clock: Clock, urls: list[str], options: ScrapeOptions) -> list[Source]:
+async def _read(
+    http: Request, clock: Clock, urls: list[str], options: ScrapeOptions, *, login: bool = True
+) -> list[Source]:
     return await read_pages(
         http,
         clock,
@@ -218,6 +220,7 @@ async def _read(http: Request, clock: Clock, urls: list[str], options: ScrapeOpt
         max_age_seconds=None if options.max_age is None else options.max_age / 1000,
         compare_to=LAST_COPY if options.change_tracking else None,
         tag=options.change_tracking.tag if options.change_tracking else "",
+        login=login,
         store=options.store_in_cache,
         links="links" in options.formats,
         whole_page=not options.only_main_content,

@@ -45,7 +45,8 @@ async def search(call: Search, http: Request) -> Response:
 @router.post("/load")
 async def load(call: Load, http: Request) -> Response:
     """A failed URL is only named: an error would lose the batch, and an entry would be cited as the page."""
-    sources = await read_pages(http, Clock(_PATIENCE_SECONDS), call.urls)
+    # Most of these URLs are search hits, and nothing says which are not.
+    sources = await read_pages(http, Clock(_PATIENCE_SECONDS), call.urls, login=False)
     pages = [(url, source) for url, source in zip(call.urls, sources, strict=True) if not source.error]
     if not pages and any(source.error and source.error.retryable for source in sources):
         pages = [(_NOT_A_PAGE, Source(url=""))]  # An empty list would say that there is nothing to read.

@@ -109,7 +109,7 @@ async def search(call: Search, http: Request) -> Response:
     ]
     if call.include_raw_content:
         text_format = "text" if call.include_raw_content == "text" else "markdown"
-        for rank, source in enumerate(await read_pages(http, clock, [hit.url for hit in hits])):
+        for rank, source in enumerate(await read_pages(http, clock, [hit.url for hit in hits], login=False)):
             if source.error:
                 warnings.append(f"Result {rank + 1} was not read. {explain(source.error.as_failure())}")
             else:

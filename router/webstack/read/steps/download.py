@@ -41,7 +41,7 @@ class DownloadStep(Step):
         return given.session.page
 
     async def _download(self, given: StepInput) -> Snapshot | Failure:
-        file_url = raw_url(given.target.url)
+        file_url = None if given.session.loan else raw_url(given.target.url)  # That is another origin.
         target = follow(given.target, file_url) if file_url else given.target
         if isinstance(target, Failure):
             return target
@@ -53,6 +53,7 @@ class DownloadStep(Step):
             url_headers={previous.final_url: previous.validators}
             if previous and previous.is_renewable
             else {},
+            loan=given.session.loan,
         )
         return await self.fetcher.fetch(target, given.session, options)
 
@@ -69,7 +70,9 @@ class ImpersonateStep(Step):
         if not (given.is_first or is_turned_away(given.evidence)):
             return None
         # A page that is merely slow must not be given up twice, so only its robots.txt is hurried.
-        options = FetchOptions(tier=self.name, via=self.sender, stall_share=None if given.is_last else 1)
+        options = FetchOptions(
+            tier=self.name, via=self.sender, stall_share=None if given.is_last else 1, loan=given.session.loan
+        )
         page = await self.fetcher.fetch(given.target, given.session, options)
         if isinstance(page, Failure):
             return page

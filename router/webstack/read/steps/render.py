@@ -9,6 +9,7 @@ from webstack.net.hop import Hop
 from webstack.policy.robots import RobotsRules
 from webstack.read.examiner import Examiner
 from webstack.read.fetcher import Fetcher, FetchOptions
+from webstack.read.loan import Loan
 from webstack.read.outcome import Reading
 from webstack.read.step import Provisional, Step, StepInput, is_turned_away
 from webstack.read.target import Target, follow
@@ -66,22 +67,27 @@ class RenderStep(Step):
         return await fetcher.refusal(target, given.session, options)
 
     async def _read(self, given: StepInput, *, reset_profile: bool) -> tuple[Reading | Failure, bool]:
-        target = given.target
+        target, loan = given.target, given.session.loan
         page = await given.session.turn.send(
-            target, lambda: self._render(target.url, reset_profile=reset_profile)
+            target, lambda: self._render(target.url, reset_profile=reset_profile, loan=loan)
         )
         if isinstance(page, Failure):
             return page, False
+        page = loan.note_answer(page) if loan else page
         # The proxy guards addresses and blackouts, but cannot see which path a navigation ended on.
         final = follow(target, page.url)
         if refusal := final if isinstance(final, Failure) else await self._refusal(final, given):
             return refusal, False
         return await self.examiner.examine(page, given.options, self.name), page.profile_used
 
-    async def _render(self, url: str, *, reset_profile: bool) -> Snapshot | Failure:
+    async def _render(self, url: str, *, reset_profile: bool, loan: Loan | None = None) -> Snapshot | Failure:
         seconds = self._seconds()
         request = RenderRequest(
-            url=url, timeout_seconds=seconds, mobile=self.name == Tier.MOBILE, reset_profile=reset_profile
+            url=url,
+            timeout_seconds=seconds,
+            mobile=self.name == Tier.MOBILE,
+            reset_profile=reset_profile,
+            site_state=loan.state if loan else None,
         )
         with anyio.move_on_after(seconds + _HUNG_SECONDS), phase("render"):
             return await self.renderer.render(request)
