@@ -40,7 +40,7 @@ def main() -> None:
     folder = arguments.folder.resolve()
     if os.getpid() != 1:  # The first process of the namespaces. All that it starts ends with it.
         unpack_programs(folder)
-        os.execvp(ENTER[0], [*ENTER, sys.executable, "-m", "bench.gate_pages", *sys.argv[1:]])  # noqa: S606
+        os.execvp(ENTER[0], [*ENTER, sys.executable, "-m", "bench.gate_pages", *sys.argv[1:]])
     mount_programs(folder)
     for name in arguments.only:
         with Recorder(name, folder, is_held_out=name in HELD_OUT) as recorder:

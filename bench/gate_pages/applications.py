@@ -8,7 +8,7 @@ from bench.gate_pages.sandbox import run, write
 
 _WORDPRESS = "/usr/share/wordpress"
 _LOCALES = ["en_US", "de_DE", "fr_FR", "es_ES", "ru_RU", "ja", "zh_CN", "pl_PL", "tr_TR", "fi", "cs_CZ", "el"]
-_PASSWORD = "a-long-harbour-phrase"  # noqa: S105
+_PASSWORD = "a-long-harbour-phrase"
 _POSTS = f"""<?php define('WP_INSTALLING', true); require '{_WORDPRESS}/wp-load.php';
 require ABSPATH . 'wp-admin/includes/upgrade.php';
 function wp_new_blog_notification() {{}}
@@ -23,9 +23,15 @@ update_option('permalink_structure', '');"""
 def wordpress(site: Recorder) -> None:
     def configure(locale: str, theme: str = "twentytwentyone", port: int = 3306) -> None:
         constants = {
-            **{"DB_NAME": "blog", "DB_USER": "root", "DB_PASSWORD": "", "DB_HOST": f"127.0.0.1:{port}"},
-            **{"WP_HOME": site.url, "WP_SITEURL": site.url, "WPLANG": locale},
-            **{"DISABLE_WP_CRON": "1", "WP_HTTP_BLOCK_EXTERNAL": "1"},
+            "DB_NAME": "blog",
+            "DB_USER": "root",
+            "DB_PASSWORD": "",
+            "DB_HOST": f"127.0.0.1:{port}",
+            "WP_HOME": site.url,
+            "WP_SITEURL": site.url,
+            "WPLANG": locale,
+            "DISABLE_WP_CRON": "1",
+            "WP_HTTP_BLOCK_EXTERNAL": "1",
         }
         text = "".join(f"define('{name}', '{value}');" for name, value in constants.items())
         write(

@@ -40,7 +40,7 @@ class Recorder(ExitStack):
 
     def start(self, *command: str | Path, port: int | None = None) -> None:
         log = self.enter_context((self.folder / f"{self.program}.log").open("ab"))
-        process = subprocess.Popen(command, stdout=log, stderr=log, start_new_session=True)  # noqa: S603
+        process = subprocess.Popen(command, stdout=log, stderr=log, start_new_session=True)
         self.callback(process.kill)
         deadline = time.monotonic() + _START_SECONDS
         while process.poll() is None and time.monotonic() < deadline:

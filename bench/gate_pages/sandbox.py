@@ -15,7 +15,7 @@ _PHP_EXTENSIONS = """pdo mysqlnd ctype curl xml dom fileinfo iconv intl mbstring
 
 
 def run(*command: str | Path, cwd: Path | None = None) -> None:
-    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False)  # noqa: S603
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False)
     if done.returncode:
         raise SystemExit(f"{command[0]} failed:\n{done.stdout[-1500:]}{done.stderr[-1500:]}")
 
@@ -55,5 +55,5 @@ def mount_programs(folder: Path) -> None:
     write("/etc/ld.so.conf.d/unpacked.conf", f"{folder}/root/lib/x86_64-linux-gnu\n")
     run("ldconfig")
     extensions = "".join(f"extension={name}\n" for name in _PHP_EXTENSIONS.split())
-    settings = "zend_extension=opcache\nopcache.enable_cli=1\nopcache.revalidate_freq=0\ndisplay_errors=0\nlog_errors=1\n"
+    settings = "zend_extension=opcache\nopcache.enable_cli=1\nopcache.revalidate_freq=0\ndisplay_errors=0\n"
     write("/etc/php/8.2/cli/php.ini", f"{extensions}{settings}opcache.file_update_protection=60\n")

@@ -13,7 +13,8 @@ def nginx(site: Recorder) -> None:
     places = "".join(f"location /{status} {{ return {status}; }}" for status in statuses)
     server = f"listen 127.0.0.1:{site.port}; root /usr/share/nginx/html; {places}"
     listing = "location /files/ { alias /usr/share/apache2/error/; autoindex on; }"
-    text = f"daemon off; master_process off; pid {site.work}/pid; events {{}} http {{ server {{ {server} {listing} }} }}"
+    text = f"daemon off; master_process off; pid {site.work}/pid; events {{}}"
+    text += f"http {{ server {{ {server} {listing} }} }}"
     site.start("nginx", "-c", write(site.work / "nginx.conf", text))
     for status in statuses:
         site.save(str(status), _LABELS.get(status, "error"), f"/{status}", status=status)
@@ -43,7 +44,8 @@ def apache(site: Recorder) -> None:
 
 def squid(site: Recorder) -> None:
     lines = [
-        f"http_port 127.0.0.1:{site.port}\npid_filename none\nvisible_hostname proxy\ndns_nameservers 127.0.0.1",
+        f"http_port 127.0.0.1:{site.port}\npid_filename none",
+        "visible_hostname proxy\ndns_nameservers 127.0.0.1",
         "cache_effective_user nobody\naccess_log none\ncache_log /dev/null\npinger_enable off",
         "acl private urlpath_regex private\nhttp_access deny private\nhttp_access allow all\n",
     ]
