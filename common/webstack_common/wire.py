@@ -82,6 +82,8 @@ class PageRange(Wire):
     has_scans: bool = False
     bookmarks: list[Bookmark] = Field(default=[], repr=False)
     """Of the whole file."""
+    request: PageRequest
+    """What was asked for."""
     file_id: str = ""
     """Tells this version of the file from others."""
 

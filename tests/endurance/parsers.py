@@ -18,7 +18,7 @@ from webstack.read.raw import read_text
 from webstack.read.target import follow, parse_target
 from webstack_common.failures import Failure
 from webstack_common.proxy.requests import onward_headers, parse_authority, parse_destination
-from webstack_common.wire import Snapshot
+from webstack_common.wire import Document, Snapshot
 
 PARSERS = {}
 """By name: the check, which takes bytes, and the pieces."""
@@ -55,12 +55,14 @@ def url(data):
             assert (dialled.port or {"http": 80, "https": 443}[dialled.scheme]) == target.port
 
 
-@parser([write_cursor(_TEXT, Span(5, 99)).encode(), b"a" * 8, b"7", b"=", b" ", b"\xc4\xb0"])
+@parser(
+    [write_cursor(Document(markdown=_TEXT), Span(5, 99)).encode(), b"a" * 8, b"7", b"=", b" ", b"\xc4\xb0"]
+)
 def cursor(data):
     text = data.decode(errors="replace")
-    if not isinstance(span := read_cursor(_TEXT, text), Failure):
+    if not isinstance(span := read_cursor(Document(markdown=_TEXT), text), Failure):
         assert 0 <= span.start < span.end <= len(_TEXT)
-        assert write_cursor(_TEXT, span) == text.strip().lower()
+        assert write_cursor(Document(markdown=_TEXT), span) == text.strip().lower()
 
 
 @parser(_URL_PIECES)

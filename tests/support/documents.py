@@ -45,9 +45,9 @@ def pdf(*pages, info="", trailer=""):
     return f"{body}xref\n0 {size}\n{table}{ending}".encode("cp1252")
 
 
-def scan(commands):
+def scan(commands, scale=2):
     """Drawing commands for a picture of such a page, with no text layer."""
-    bitmap = pypdfium2.PdfDocument(pdf(commands))[0].render(scale=2, grayscale=True)
+    bitmap = pypdfium2.PdfDocument(pdf(commands))[0].render(scale=scale, grayscale=True)
     header = f"/W {bitmap.stride} /H {bitmap.height} /BPC 8 /CS /G /F /AHx"
     return f"q 612 0 0 792 0 0 cm BI {header} ID {bytes(bitmap.buffer).hex()}> EI Q\n"
 

@@ -56,7 +56,7 @@ class _Worker:
         self._may_be_heavy = may_be_heavy
         signal.alarm(_MAX_SECONDS)  # Ends even a parser that never lets another thread run.
         try:
-            return convert(snapshot, options) if may_be_heavy or not is_heavy(snapshot) else None
+            return convert(snapshot, options) if may_be_heavy or not is_heavy(snapshot, options) else None
         except _HeavyError:
             return None
         except (MemoryError, RecursionError):

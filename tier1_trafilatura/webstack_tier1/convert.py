@@ -16,7 +16,7 @@ def convert(snapshot: Snapshot, options: ConvertOptions) -> Document | Failure:
         case Format.HTML:
             document = _convert_page(snapshot, options)
         case Format.PDF:
-            document = documents.convert_pdf(snapshot)
+            document = documents.convert_pdf(snapshot, options)
         case Format.OFFICE:
             document = documents.convert_office(snapshot)
         case Format.FEED:

@@ -196,6 +196,13 @@ class _Job:
             self.gate = None
 
 
+def _less_time(options: ConvertOptions, waited_seconds: float) -> ConvertOptions:
+    if not options.pages or options.pages.seconds is None:
+        return options
+    pages = options.pages.model_copy(update={"seconds": options.pages.seconds - waited_seconds})
+    return options.model_copy(update={"pages": pages})
+
+
 class ConverterPool:
     """Cancelling a conversion kills its process; another is started at once, for the next."""
 
@@ -217,9 +224,11 @@ class ConverterPool:
         grade, size = self._light, len(snapshot.body)
         gate = self._large if size > _SMALL_BODY_BYTES else None
         yield_seconds = min(size * _YIELD_SECONDS_PER_BYTE, _MAX_YIELD_SECONDS)
+        asked_at = time.monotonic()
         while (gate or grade.lane).waiting < _MAX_WAITING:
             job = _Job(snapshot, options, grade, gate)
             await job.enter(yield_seconds)
+            job.options = _less_time(options, time.monotonic() - asked_at)
             try:
                 result = await self._run(job)
             except (EOFError, OSError, pickle.UnpicklingError):

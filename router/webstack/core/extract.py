@@ -11,6 +11,7 @@ from webstack.core.read_many import Patience, read_many
 from webstack.core.trimming import Trimmer
 from webstack.digest.allowance import Allowance, share_fairly
 from webstack.digest.excerpt import Reranker
+from webstack.digest.parts import pages_for
 from webstack.models.extract import ExtractRequest, ExtractResponse, PagesRequest
 from webstack.models.source import Change
 from webstack.read.budget import Budget
@@ -41,7 +42,12 @@ class Extractor:
         trimmer = Trimmer(request, budget, self.reranker)
 
         def options_for(target: Target) -> ReadOptions:
-            return replace(options, login_of=target) if request.login else options
+            login_of = target if request.login else None
+            if request.compare_to:
+                return replace(options, login_of=login_of)
+            needs_all = bool(request.query and request.query.strip()) or request.metadata_only
+            pages, in_part = pages_for(budget.allowance, target.fragment, request.cursor, needs_all=needs_all)
+            return replace(options, login_of=login_of, pages=pages, in_part=in_part)
 
         async def read(index: int, target: Target | Failure) -> Outcome:
             targets[index] = target

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from webstack.digest.allowance import Allowance
 from webstack.digest.layout import Layout, Span
-from webstack.digest.paging import end_of_part, read_cursor, write_cursor
+from webstack.digest.paging import end_of_part, read_cursor, write_cursor, write_page_cursor
 from webstack.digest.passages import select_passages
 from webstack.digest.pieces import Piece, cut_pieces, cut_pieces_in
 from webstack.digest.query import Query
@@ -21,6 +21,7 @@ __all__ = ["Excerpt", "PageSearch", "PageText", "Reranker", "excerpt", "outline"
 _NO_MATCH = "Nothing here matches the query. Try other words, or read the page or a section without a query."
 _OPENING = "Nothing here matches the words of the query, so this is how the page opens."
 _NO_SECTION = "The page has no section by the URL's fragment, so the whole page is used."
+_NO_SUCH_PAGE = "The document has no page by the URL's fragment, so its first is used."
 _NO_TEXT = "This part of the document has no text."
 _NO_ROOM = "The budget leaves no room for this page. Raise it, or ask for fewer pages."
 SKIMMED = (
@@ -88,18 +89,38 @@ class PageText:
     def part(self, allowance: Allowance, cursor: str | None = None) -> Excerpt | Failure:
         if not cursor:
             return self.first_part(allowance)
-        rest = read_cursor(self.document.markdown, cursor)
-        return rest if isinstance(rest, Failure) else _part(self.lay_out()[0], rest, allowance)
+        rest = read_cursor(self.document, cursor)
+        return rest if isinstance(rest, Failure) else self._part(rest, allowance)
 
     def first_part(self, allowance: Allowance) -> Excerpt:
-        if not self._fragment and allowance.fits(self.document.markdown):
+        if not (self._fragment or self.document.pages) and allowance.fits(self.document.markdown):
             return Excerpt(self.document.markdown)
-        return self._annotate(_part(*self.lay_out(), allowance), [])
+        return self._annotate(self._part(self.lay_out()[1], allowance), [])
+
+    def _part(self, span: Span, allowance: Allowance) -> Excerpt:
+        layout = self.lay_out()[0]
+        end = end_of_part(layout, span, allowance)
+        markdown = layout.text[span.start : end]
+        if end < span.end:
+            cursor = write_cursor(self.document, Span(end, span.end))
+            return Excerpt(
+                markdown, truncated=True, next_cursor=cursor, warnings=[] if markdown else [_NO_ROOM]
+            )
+        pages = self.document.pages
+        # No read gives all of a long scan, so even a single page of one leads on to the next.
+        if pages and end == len(layout.text) and pages.last < pages.total:
+            is_open = not pages.request.last and (
+                bool(pages.request.chars) or not self._fragment or self._is_lost
+            )
+            if is_open or pages.has_scans:
+                return Excerpt(markdown, truncated=is_open, next_cursor=write_page_cursor(pages))
+        return Excerpt(markdown, warnings=[] if markdown else [_NO_TEXT])
 
     def _annotate(self, result: Excerpt, warnings: list[str]) -> Excerpt:
         if self._is_lost or result.next_cursor or result.passages == []:
             result = replace(result, outline=list_headings(self.document, *self.lay_out()))
-        return replace(result, warnings=[_NO_SECTION] * self._is_lost + warnings + result.warnings)
+        lost = _NO_SUCH_PAGE if self.document.pages and self.document.pages.request.last else _NO_SECTION
+        return replace(result, warnings=[lost] * self._is_lost + warnings + result.warnings)
 
 
 class PageSearch:
@@ -148,12 +169,3 @@ class PageSearch:
         truncated = markdown.strip() != self._layout.text[slice(*self._span)].strip()
         warnings = [SKIMMED] * self.is_skimmed + warnings
         return Excerpt(markdown, truncated, passages=passages, warnings=warnings if markdown else [_NO_ROOM])
-
-
-def _part(layout: Layout, span: Span, allowance: Allowance) -> Excerpt:
-    end = end_of_part(layout, span, allowance)
-    markdown = layout.text[span.start : end]
-    if end == span.end:
-        return Excerpt(markdown, warnings=[] if markdown else [_NO_TEXT])
-    cursor = write_cursor(layout.text, Span(end, span.end))
-    return Excerpt(markdown, truncated=True, next_cursor=cursor, warnings=[] if markdown else [_NO_ROOM])

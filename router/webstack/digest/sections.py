@@ -12,26 +12,40 @@ from webstack_common.wire import Document
 
 MAX_HEADINGS = 60
 
+_PAGE = regex.compile(r"(?i)(?:^|&)page=0*([0-9]{1,9})(?![0-9])")
 _NOT_IN_SLUG = regex.compile(r"[^\w\- ]")
 _NOT_A_LETTER = regex.compile(r"[\W_]")
 
 
 def list_headings(document: Document, layout: Layout, span: Span) -> list[Heading]:
     """A long outline loses its deepest levels first, and is then sampled evenly."""
-    named = [pair for pair in _name_sections(document, layout) if span.start <= pair[1].start < span.end]
-    for level in range(6, 1, -1):
-        upper = [pair for pair in named if pair[1].level < level]
+    pages = document.pages
+    if pages and pages.bookmarks:  # They lead to the pages that are not here, too.
+        marks = ((mark, f"page={mark.page}") for mark in pages.bookmarks)
+        found = [(mark.level, mark.title, name, document.anchors.get(name, 0)) for mark, name in marks]
+    else:
+        named = _name_sections(document, layout)
+        found = [(s.level, s.title, name, s.start) for name, s in named if span.start <= s.start < span.end]
+    for deepest in range(6, 1, -1):
+        upper = [each for each in found if each[0] < deepest]
         # A lone title above hundreds of headings would be no outline.
-        if len(named) > MAX_HEADINGS and len(upper) >= 5:
-            named = upper
-    step = max(1, -(-len(named) // MAX_HEADINGS))
-    return [Heading(level=s.level, title=s.title, anchor=name, start=s.start) for name, s in named[::step]]
+        if len(found) > MAX_HEADINGS and len(upper) >= 5:
+            found = upper
+    step = max(1, -(-len(found) // MAX_HEADINGS))
+    return [
+        Heading(level=level, title=title, anchor=name, start=at) for level, title, name, at in found[::step]
+    ]
+
+
+def page_number(fragment: str) -> int | None:
+    page = _PAGE.search(unquote(fragment).strip())
+    return int(page[1]) if page else None
 
 
 def find_section(document: Document, layout: Layout, fragment: str) -> Span | None:
     name = unquote(fragment).strip()
-    if document.kind == "pdf" and (page := regex.search(r"(?i)(?:^|&)page=0*(\d+)", name)):
-        return _find_page(document, f"page={page[1]}")
+    if (number := page_number(fragment)) and (document.kind == "pdf" or f"page={number}" in document.anchors):
+        return _find_page(document, f"page={number}")
     starts = {
         anchor: section.start for anchor, section in _name_sections(document, layout)
     } | document.anchors

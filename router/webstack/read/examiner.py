@@ -51,6 +51,8 @@ class Examiner:
     async def examine(self, snapshot: Snapshot, options: ReadOptions, tier: str) -> Reading | Failure:
         if failure := status_failure(snapshot):
             return await self._name_the_wall(snapshot, failure)
+        if sniff(snapshot.content_type, snapshot.body) is Format.PDF:
+            return await self._examine_pdf(snapshot, options, tier)
         # The gate always judges the main content: a selector must not carry a shell or a wall past it.
         document = await self._convert(snapshot, MAIN_CONTENT)
         verdict = document if isinstance(document, Failure) else judge(snapshot, document)
@@ -71,6 +73,16 @@ class Examiner:
         if isinstance(document, Failure):
             return document
         return Reading.of(document, snapshot, "raw" if document.kind == "text" else tier, verdict)
+
+    async def _examine_pdf(self, snapshot: Snapshot, options: ReadOptions, tier: str) -> Reading | Failure:
+        """No option hides any of a PDF from the gate, so it is converted once."""
+        wanted = options.convert.model_copy(update={"pages": options.page_request()})
+        document = await self._convert(snapshot, wanted)
+        verdict = document if isinstance(document, Failure) else judge(snapshot, document)
+        if isinstance(verdict, Failure):
+            return replace(verdict, origin_status=snapshot.status)
+        assert isinstance(document, Document)
+        return Reading.of(document, snapshot, tier, verdict)
 
     async def _convert(self, snapshot: Snapshot, options: ConvertOptions) -> Document | Failure:
         with phase("convert"):

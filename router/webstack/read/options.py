@@ -3,12 +3,16 @@
 import math
 from dataclasses import dataclass
 
+import anyio
+
 from webstack.logins.login import Login
 from webstack.models.extract import Tier
 from webstack.read.target import Target
-from webstack_common.wire import ConvertOptions
+from webstack_common.wire import ConvertOptions, PageRequest
 
 MAIN_CONTENT = ConvertOptions()
+_CONVERT_SHARE = 0.7  # Of the time left. The pages have yet to be stored and searched.
+ALL_PAGES = PageRequest()
 DEFAULT_LANGUAGE = "en-US,en;q=0.9"
 
 
@@ -27,6 +31,19 @@ class ReadOptions:
     """The URL that the caller named. Pages of its origin are read with its login, if one is kept."""
     login: Login | None = None
     """Set by `Reader.with_login`, and by nobody else."""
+    pages: PageRequest = ALL_PAGES
+    """Of a long PDF."""
+    in_part: bool = False
+    """A cursor points into a part of a long PDF."""
+    deadline: float | None = None
+    """Set by `Reader`, which can keep a PDF's parts. Without it, what a limit leaves is the document."""
+
+    def page_request(self) -> PageRequest | None:
+        if self.deadline is None:
+            return None
+        return self.pages.model_copy(
+            update={"seconds": (self.deadline - anyio.current_time()) * _CONVERT_SHARE}
+        )
 
     def shelf(self, target: Target) -> str:
         """The site under which the store lists what is kept of this read."""

@@ -34,6 +34,8 @@ class Reading(BaseModel, frozen=True):
     no_store: bool = False
     max_age_seconds: int | None = None
     """As the origin's headers have it."""
+    file: Snapshot | None = Field(default=None, exclude=True, repr=False)
+    """What the document is a part of, until that is stored."""
 
     @classmethod
     def of(cls, document: Document, snapshot: Snapshot, tier: str, acceptance: Acceptance) -> "Reading":
@@ -49,6 +51,7 @@ class Reading(BaseModel, frozen=True):
             reader_version=READER_VERSION,
             no_store=forbids_storing(snapshot.headers),
             max_age_seconds=max_age_seconds(snapshot.headers),
+            file=snapshot if document.pages else None,
         )
 
     @property

@@ -19,6 +19,7 @@ from webstack.read.loan import Loan, lend
 from webstack.read.options import ReadOptions
 from webstack.read.outcome import Outcome
 from webstack.read.page_cache import Cached, PageCache
+from webstack.read.pdf_parts import PdfParts, is_part, lacks_wanted_pages, without_file
 from webstack.read.plan import WITH_LOGINS, Planner
 from webstack.read.step import StepInput
 from webstack.read.target import Target, follow
@@ -46,6 +47,10 @@ class Reader:
     blocklists: Blocklists
     logins: Logins
     _under_way: dict[str, Turn] = field(default_factory=dict)
+
+    @property
+    def _parts(self) -> PdfParts:
+        return PdfParts(self.pages, self.fetcher, self.limiter)
 
     async def read(self, target: Target, budget: Budget, options: ReadOptions) -> Outcome:
         """Returns by the budget's deadline, and raises nothing: one URL must not fail its batch."""
@@ -75,7 +80,8 @@ class Reader:
         if outcome.reading and outcome.reading.no_store and not outcome.from_cache:
             options = await self.with_login(target, self.planner.pinned(target, options))
             if outcome.used_login == bool(options.login):  # It may have been made or forgotten since.
-                await self.pages.put(target, options, outcome, has_cursor=True)
+                keeper = self._parts if is_part(outcome) else self.pages
+                await keeper.put(target, options, outcome, has_cursor=True)
 
     async def _read(self, target: Target, budget: Budget, options: ReadOptions) -> Outcome:
         if target.host in self.blackouts:
@@ -88,7 +94,12 @@ class Reader:
         not_before, ladder = time.time() - options.max_age_seconds, Ladder()
         loan = None
         with anyio.CancelScope(deadline=budget.deadline):
-            if outcome := _serving(await self.pages.get(target, options), budget, options, not_before):
+            served = _serving(await self.pages.get(target, options), budget, options, not_before)
+            if served and served.reading:
+                return served
+            options = replace(options, deadline=budget.deadline)
+            pdf = await self._parts.find(target, options, not_before)
+            if outcome := (pdf and await self._parts.read(target, options, pdf)) or served:
                 return outcome
             with self.fetcher.session() as session:
                 key = self.pages.cache.fingerprint(self.pages.key(target, options))
@@ -103,6 +114,9 @@ class Reader:
                     copies = await self.pages.get(target, options)
                     if outcome := _serving(copies, budget, options, not_before):
                         return outcome
+                    pdf = await self._parts.find(target, options, not_before)
+                    if pdf and (outcome := await self._parts.read(target, options, pdf)):
+                        return outcome
                     held = copies[0] if copies else None
                     previous = held.outcome.reading if held and _suits(held, options) else None
                     self._under_way[key] = session.turn
@@ -112,7 +126,9 @@ class Reader:
                         self._under_way.pop(key, None)
                     outcome = loan.explained(ladder.outcome()) if loan else ladder.outcome()
                     await self._store(ladder, outcome, target, options, budget, held)
-                    return outcome
+                    if ladder.is_settled:
+                        await self._parts.replace_with(target, options, outcome, pdf)
+                    return without_file(outcome)
         return loan.explained(ladder.outcome()) if isinstance(loan, Loan) else ladder.outcome()
 
     async def _climb(self, ladder: Ladder, given: StepInput, budget: Budget) -> None:
@@ -143,7 +159,8 @@ class Reader:
         # A read for links passes over an adapter, so it must not stand in for the adapter's reading.
         if options.for_links and self.planner.has_adapter(target):
             return
-        if not ladder.is_settled:  # It is not kept, but it may still show that our copy is out of date.
+        # It is not kept as the page, but it may still show that our copy is out of date.
+        if not ladder.is_settled or is_part(outcome):
             options = replace(options, store=False)
         stored = outcome.model_copy(update={"is_final": True}) if budget.is_deep else outcome
         await self.pages.put(target, options, stored, over=held)
@@ -200,6 +217,8 @@ def _serving(copies: list[Cached], budget: Budget, options: ReadOptions, not_bef
 def _suits(cached: Cached, options: ReadOptions) -> bool:
     """An adapter's reading, or a page's Markdown twin, has lost the menus."""
     reading = cached.outcome.reading
+    if reading and lacks_wanted_pages(reading, options):
+        return False
     return not options.for_links or bool(reading and reading.tier in _WITH_MENUS)
 
 

@@ -7,9 +7,9 @@ import pytest
 from tests.support.documents import lines, pdf, scan, text
 from tests.support.programs import require, wait_until
 from webstack_common.failures import Reason
-from webstack_common.wire import Snapshot
+from webstack_common.wire import ConvertOptions, Snapshot
 from webstack_tier1.documents import convert_pdf, ocr
-from webstack_tier1.documents import pdf as pdf_module
+from webstack_tier1.documents.pdf import selection
 
 LEFT = [
     "Limpets graze on the film of algae",
@@ -24,8 +24,12 @@ RIGHT = [
 NOTICE = text(72, 600, "The harbour closes at sunset", size=20)
 
 
+def read(body, **options):
+    return convert_pdf(Snapshot(url="https://example.com/a.pdf", body=body), ConvertOptions(**options))
+
+
 def convert(*pages, **parts):
-    return convert_pdf(Snapshot(url="https://example.com/a.pdf", body=pdf(*pages, **parts)))
+    return read(pdf(*pages, **parts))
 
 
 def body_of(*pages):
@@ -140,34 +144,33 @@ def test_scanned_pages_among_others_are_never_lost_silently(scanned, no_tesserac
 
 def test_ocr_stops_at_its_limit(scanned, monkeypatch):
     require("tesseract")
-    monkeypatch.setattr(ocr, "MAX_PAGES", 0)
+    monkeypatch.setattr(ocr, "MAX_SECONDS", 0)
     document = convert(NOTICE, scanned)
     assert document.cut
-    assert "page 2 (OCR stops after" in document.warnings[0]
+    assert "page 2 (there was no time for more OCR" in document.warnings[0]
 
 
 def test_page_limit_is_reported(monkeypatch):
-    monkeypatch.setattr(pdf_module, "MAX_PAGES", 2)
+    monkeypatch.setattr(selection, "MAX_PAGES", 2)
     document = convert(NOTICE, NOTICE, NOTICE)
-    assert (document.cut, document.warnings) == (True, ["Only the first 2 of 3 pages were read."])
+    assert (document.cut, document.warnings) == (
+        True,
+        ["This is pages 1-2 of 3. Add #page=N to the URL for any other."],
+    )
 
 
 def test_file_that_ends_early_is_marked_as_cut():
     body = pdf(NOTICE, NOTICE).removesuffix(b"%%EOF\n")
-    document = convert_pdf(Snapshot(url="https://example.com/a.pdf", body=body))
+    document = read(body)
     assert (document.cut, document.warnings) == (True, ["The file ends early, so text may be missing."])
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux ends a child with its parent")
-def test_tesseract_dies_with_a_killed_worker(scanned, tmp_path):
+def test_tesseract_dies_with_a_killed_worker(tmp_path):
     slow = tmp_path / "tesseract"
     slow.write_text("#!/bin/sh\nexec /bin/sleep 60\n")
     slow.chmod(0o755)
-    (tmp_path / "scan.pdf").write_bytes(pdf(scanned))
-    program = (
-        "import pypdfium2; from webstack_tier1.documents.ocr import Ocr; "
-        "Ocr().read(pypdfium2.PdfDocument('scan.pdf')[0])"
-    )
+    program = "from webstack_tier1.documents.ocr import Ocr; Ocr(60).read(bytes)"
     with subprocess.Popen(
         [sys.executable, "-c", program], cwd=tmp_path, env={"PATH": str(tmp_path)}
     ) as worker:
@@ -197,4 +200,4 @@ def test_encrypted_pdf_says_so():
     "body", [b"%PDF-1.7\nnothing", pdf(NOTICE)[:200], pdf("")], ids=["garbage", "cut", "blank"]
 )
 def test_pdf_without_text_is_never_a_success(body):
-    assert convert_pdf(Snapshot(url="https://example.com/", body=body)).reason is Reason.PARSE_FAILED
+    assert read(body).reason is Reason.PARSE_FAILED

@@ -1,25 +1,31 @@
-"""Reading a page's picture with Tesseract. The picture goes through a pipe, and never to a disk."""
+"""Reading a picture with Tesseract. The picture goes through a pipe, and never to a disk."""
 
 import ctypes
+import math
 import os
 import shutil
 import signal
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from enum import Enum
 from functools import cached_property
 from itertools import groupby
+from statistics import median
 
 import pypdfium2
 
-MAX_PAGES = 30
-MAX_SECONDS = 25  # Within the deadline of the default mode.
+from webstack_tier1.documents.marks import escape
+
+MAX_SECONDS = 25
+"""For a read of all of a file. Within the deadline of the default mode."""
 _DPI = 200
 _MAX_SIDE_PIXELS = 3000
 _MAX_LANGUAGES = 4  # Each one slows every page.
 # Out of 100. A script that Tesseract has no data for comes out as nonsense, with less than this.
 _MIN_CONFIDENCE = 55
+_HEADING_SCALE, _HEADING_WORDS = 1.7, 15
 _PR_SET_PDEATHSIG = 1
 
 
@@ -27,28 +33,31 @@ class Unread(Enum):
     """Why a scanned page has no text."""
 
     NO_TESSERACT = "Tesseract is not installed"
-    LIMIT = f"OCR stops after {MAX_PAGES} pages or {MAX_SECONDS} seconds"
+    LIMIT = "there was no time for more OCR; add #page=N to the URL to read one"
     ILLEGIBLE = "Tesseract could not make out the text; it may lack the language"
     FAILED = "Tesseract failed"
 
 
+def is_installed() -> bool:
+    return shutil.which("tesseract") is not None
+
+
 class Ocr:
-    """One document's allowance of pages and time."""
+    """An allowance of time."""
 
-    def __init__(self) -> None:
+    def __init__(self, seconds: float) -> None:
         self._program = shutil.which("tesseract")
-        self._pages_left = MAX_PAGES
-        self._seconds_left = float(MAX_SECONDS)
+        self._seconds_left = seconds
 
-    def read(self, page: pypdfium2.PdfPage) -> str | Unread:
+    def read(self, picture: Callable[[], bytes]) -> str | Unread:
+        """Markdown. The picture is made only if it will be read."""
         if self._program is None:
             return Unread.NO_TESSERACT
-        if self._pages_left <= 0 or self._seconds_left <= 0:
+        if self._seconds_left <= 0:
             return Unread.LIMIT
-        self._pages_left -= 1
         started = time.monotonic()
         try:
-            return _paragraphs(self._run("stdin", "stdout", *self._options, "tsv", image=_picture(page)))
+            return _paragraphs(self._run("stdin", "stdout", *self._options, "tsv", image=picture()))
         except subprocess.TimeoutExpired:
             return Unread.LIMIT
         except (OSError, subprocess.CalledProcessError):
@@ -71,7 +80,7 @@ class Ocr:
             input=image,
             capture_output=True,
             check=True,
-            timeout=self._seconds_left,
+            timeout=None if math.isinf(self._seconds_left) else self._seconds_left,
             env=os.environ | {"OMP_THREAD_LIMIT": "1"},
             preexec_fn=_die_with_parent if sys.platform == "linux" else None,
         ).stdout.decode(errors="replace")
@@ -82,7 +91,7 @@ def _die_with_parent() -> None:
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
-def _picture(page: pypdfium2.PdfPage) -> bytes:
+def picture_of(page: pypdfium2.PdfPage) -> bytes:
     """As PGM, which is the bare pixels after a header."""
     bitmap = page.render(scale=min(_DPI / 72, _MAX_SIDE_PIXELS / max(*page.get_size(), 1)), grayscale=True)
     return b"P5 %d %d 255\n" % (bitmap.stride, bitmap.height) + bytes(bitmap.buffer)
@@ -94,5 +103,12 @@ def _paragraphs(tsv: str) -> str | Unread:
     words = [row for row in rows if len(row) == 12 and row[11].strip()]
     if sum(float(word[10]) for word in words) < _MIN_CONFIDENCE * len(words):
         return Unread.ILLEGIBLE
-    paragraphs = groupby(words, key=lambda word: word[2:4])
-    return "\n\n".join(" ".join(word[11].strip() for word in paragraph) for _, paragraph in paragraphs)
+    usual_height = median([int(word[9]) for word in words] or [0])
+    texts = []
+    for _, group in groupby(words, key=lambda word: word[1:4]):
+        paragraph = list(group)
+        text = escape(" ".join(word[11].strip() for word in paragraph))
+        is_large = median(int(word[9]) for word in paragraph) > _HEADING_SCALE * usual_height
+        is_heading = is_large and len(paragraph) <= _HEADING_WORDS and sum(map(str.isalpha, text)) > 3
+        texts.append(f"## {text}" if is_heading else text)
+    return "\n\n".join(texts)

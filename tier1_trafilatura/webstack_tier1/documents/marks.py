@@ -1,0 +1,30 @@
+"""The Markdown that all kinds of document share."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+_MARKUP = re.compile(r"^(?=#{1,6}\s|```|~~~|>)|(?=<!--)", re.M)
+_PLAIN_EXPONENT = re.compile(r"[-−–+]?\w+|\[\w+\]")
+_ALREADY_RAISED = re.compile(r"[*∗†‡§¶®™©°′'’\"”,\s]+|st|nd|rd|th|TM")
+
+
+def escape(text: str) -> str:
+    """A document's text must not pass for a heading, a fence or a page marker."""
+    return _MARKUP.sub(r"\\", text).replace("\\<!--", "<\\!--")
+
+
+def raised(text: str) -> str:
+    """10⁶ must not read as 106."""
+    if not text or _ALREADY_RAISED.fullmatch(text):
+        return text
+    return f"^{text}" if _PLAIN_EXPONENT.fullmatch(text) else f"^({text})"
+
+
+def fenced(code: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}{language}\n{code}\n{fence}"
+
+
+def pipe_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = (header, ["---"] * len(header), *rows)
+    return "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines)

@@ -1,0 +1,161 @@
+"""What lies over a page: links, struck passages, and what was typed into a form."""
+
+import ctypes
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+from webstack_tier1.documents.pdf.words import Box, Style, Word
+
+_UNSEEN = pdfium.FPDF_ANNOT_FLAG_HIDDEN | pdfium.FPDF_ANNOT_FLAG_NOVIEW
+_TICKED = (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON)
+_TYPED = (pdfium.FPDF_FORMFIELD_TEXTFIELD, pdfium.FPDF_FORMFIELD_COMBOBOX, pdfium.FPDF_FORMFIELD_LISTBOX)
+_PASSWORD = 1 << 13
+_SCHEMES = ("http://", "https://", "ftp://", "mailto:")
+_FIELD_POINTS = 10.0
+_MAX_ANNOTATIONS = 2000
+
+
+def annotate(pdf: pypdfium2.PdfDocument, page: pypdfium2.PdfPage, words: list[Word]) -> list[Word]:
+    """Marks the words that are linked or struck, and returns them with each filled field beside its label."""
+    count = min(pdfium.FPDFPage_GetAnnotCount(page.raw), _MAX_ANNOTATIONS)
+    if not count:
+        return words
+    places = _Places(words)
+    for index in range(count):
+        annotation = pdfium.FPDFPage_GetAnnot(page.raw, index)
+        try:
+            if not pdfium.FPDFAnnot_GetFlags(annotation) & _UNSEEN:
+                _apply(pdf, annotation, places)
+        finally:
+            pdfium.FPDFPage_CloseAnnot(annotation)
+    return places.with_additions()
+
+
+class _Places:
+    """A page's words by their height, and the words to be put among them."""
+
+    def __init__(self, words: list[Word]) -> None:
+        self._words = words
+        self._by_height = sorted(words, key=lambda word: word.on_page.imag)
+        self._heights = [word.on_page.imag for word in self._by_height]
+        self._before: dict[int, list[Word]] = {}
+        self._after: dict[int, list[Word]] = {}
+        self._loose: list[Word] = []
+
+    def level_with(self, box: Box) -> list[Word]:
+        return self._by_height[bisect_left(self._heights, box.bottom) : bisect_right(self._heights, box.top)]
+
+    def within(self, box: Box) -> list[Word]:
+        return [word for word in self.level_with(box) if box.holds(word.on_page)]
+
+    def add(self, text: str, box: Box, *, name: str = "", is_box: bool = False) -> None:
+        """A value follows the label on its left, and a box leads the one on its right."""
+        level = [word for word in self.level_with(box) if not word.style.quarter_turns]
+        lefts = [word for word in level if word.middle.real < (box.left + box.right) / 2]
+        left = max(lefts, key=lambda word: word.right, default=None)
+        right = min(
+            (word for word in level if word.left >= box.right - 2), key=lambda word: word.left, default=None
+        )
+        if is_box and right and (not left or right.left - box.right <= box.left - left.right + 2):
+            label, additions = right, self._before
+        elif left:
+            label, additions = left, self._after
+        else:
+            self._add_alone(text, box, name)
+            return
+        word = Word(text, box.left, box.right, label.baseline, Style(label.style.size))
+        additions.setdefault(id(label), []).append(word)
+
+    def _add_alone(self, text: str, box: Box, name: str) -> None:
+        over = self.level_with(Box(box.left, box.top, box.right, box.top + 2 * _FIELD_POINTS))
+        over = [word for word in over if box.left - _FIELD_POINTS <= word.middle.real <= box.right]
+        label = min(over, key=lambda word: (round(word.baseline), -word.right), default=None)
+        text = f"{name}: {text}" if name and not label else text
+        word = Word(text, box.left, box.right, box.top - _FIELD_POINTS, Style(_FIELD_POINTS))
+        (self._after.setdefault(id(label), []) if label else self._loose).append(word)
+
+    def with_additions(self) -> list[Word]:
+        if not (self._before or self._after):
+            return self._words + self._loose
+        words = []
+        for word in self._words:
+            after = sorted(self._after.get(id(word), ()), key=lambda each: (-each.baseline, each.left))
+            words += [*self._before.get(id(word), ()), word, *after]
+        return words + self._loose
+
+
+def _apply(pdf: pypdfium2.PdfDocument, annotation: Any, places: _Places) -> None:
+    match pdfium.FPDFAnnot_GetSubtype(annotation):
+        case pdfium.FPDF_ANNOT_LINK if url := _url(pdf, annotation):
+            for box in _boxes(annotation):
+                for word in places.within(box):
+                    word.url = url
+        case pdfium.FPDF_ANNOT_STRIKEOUT:
+            for box in _boxes(annotation):
+                for word in places.within(box):
+                    word.is_struck = True
+        case pdfium.FPDF_ANNOT_FREETEXT:
+            if text := _string(partial(pdfium.FPDFAnnot_GetStringValue, annotation, b"Contents")):
+                places.add(text, _rectangle(annotation))
+        case pdfium.FPDF_ANNOT_WIDGET:
+            _add_field(pdf.formenv.raw if pdf.formenv else None, annotation, places)
+
+
+def _add_field(form: Any, widget: Any, places: _Places) -> None:
+    def ask(function: Any) -> str:
+        return _string(partial(function, form, widget))
+
+    kind = pdfium.FPDFAnnot_GetFormFieldType(form, widget)
+    if kind in _TICKED:
+        text = "[x]" if pdfium.FPDFAnnot_IsChecked(form, widget) else "[ ]"
+    elif kind in _TYPED and not pdfium.FPDFAnnot_GetFormFieldFlags(form, widget) & _PASSWORD:
+        text = ", ".join(_choices(form, widget)) or ask(pdfium.FPDFAnnot_GetFormFieldValue)
+    else:
+        return
+    if text:
+        name = ask(pdfium.FPDFAnnot_GetFormFieldAlternateName) or ask(pdfium.FPDFAnnot_GetFormFieldName)
+        places.add(text, _rectangle(widget), name=name, is_box=kind in _TICKED)
+
+
+def _choices(form: Any, widget: Any) -> Iterator[str]:
+    """As they are shown: a choice's value may be a code."""
+    for index in range(pdfium.FPDFAnnot_GetOptionCount(form, widget)):
+        if pdfium.FPDFAnnot_IsOptionSelected(form, widget, index):
+            yield _string(partial(pdfium.FPDFAnnot_GetOptionLabel, form, widget, index))
+
+
+def _url(pdf: pypdfium2.PdfDocument, annotation: Any) -> str | None:
+    action = pdfium.FPDFLink_GetAction(pdfium.FPDFAnnot_GetLink(annotation))
+    size = pdfium.FPDFAction_GetURIPath(pdf.raw, action, None, 0)
+    buffer = ctypes.create_string_buffer(size + 1)
+    pdfium.FPDFAction_GetURIPath(pdf.raw, action, buffer, size)
+    url = buffer.value.decode(errors="replace").strip()
+    return url if url.lower().startswith(_SCHEMES) and url.isprintable() else None
+
+
+def _boxes(annotation: Any) -> list[Box]:
+    """One for each line that it covers."""
+    boxes, corners = [], pdfium.FS_QUADPOINTSF()
+    for index in range(min(pdfium.FPDFAnnot_CountAttachmentPoints(annotation), _MAX_ANNOTATIONS)):
+        pdfium.FPDFAnnot_GetAttachmentPoints(annotation, index, corners)
+        xs, ys = ([getattr(corners, f"{axis}{corner}") for corner in "1234"] for axis in "xy")
+        boxes.append(Box(min(xs), min(ys), max(xs), max(ys)))
+    return boxes or [_rectangle(annotation)]
+
+
+def _rectangle(annotation: Any) -> Box:
+    box = pdfium.FS_RECTF()
+    pdfium.FPDFAnnot_GetRect(annotation, box)
+    return Box(box.left, box.bottom, box.right, box.top).turned(0)
+
+
+def _string(fill: Callable[[Any, int], int]) -> str:
+    size = fill(None, 0)
+    units = (ctypes.c_ushort * (size // 2 + 1))()
+    fill(units, size)
+    return " ".join(bytes(units).decode("utf-16-le", "replace").replace("\0", "").split())

@@ -1,0 +1,199 @@
+"""A page's words as paragraphs, code and tables, in reading order."""
+
+import re
+from bisect import bisect
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from statistics import mean, median
+
+from webstack_tier1.documents.pdf.lines import Line, find_lines, mark_struck
+from webstack_tier1.documents.pdf.order import Place, reading_order
+from webstack_tier1.documents.pdf.regions import Grid, Regions
+from webstack_tier1.documents.pdf.tables import Table, read_table
+from webstack_tier1.documents.pdf.words import Box, Word
+
+_MAX_DROP_EMS, _DOUBLE_SPACED_EMS = 1.75, 2.5
+_COLUMN_WORDS = 4
+_SUBSECTION = re.compile(r"\w{1,2}\.\d")
+_MARKER = re.compile(r".{0,4}[\W_]|\d{1,3}|o")  # Of a list's item, or of a footnote.
+
+
+@dataclass
+class Block:
+    lines: list[Line]
+    table: Table | None = None
+
+    @property
+    def left(self) -> float:
+        return min(line.left for line in self.lines)
+
+    @property
+    def right(self) -> float:
+        return max(line.right for line in self.lines)
+
+
+def lay_out(words: list[Word], quarter_turns: int, regions: Regions) -> list[Block]:
+    """`regions` are measured like the words that have `quarter_turns`."""
+    upright = [word for word in words if word.style.quarter_turns == quarter_turns]
+    mark_struck(upright, regions.level_rules)
+    tables: dict[int, Table] = {}
+    for grid in regions.tables:
+        if table := read_table(grid, [word for word in upright if id(word) not in tables], regions):
+            tables |= dict.fromkeys(map(id, table.words), table)
+
+    blocks: list[Block] = []
+    placed = set()
+    for _, group in groupby(words, key=lambda word: id(tables.get(id(word)))):
+        run = list(group)
+        if not (table := tables.get(id(run[0]))):
+            _add_text(blocks, find_lines(run), regions)
+        elif id(table) not in placed:
+            placed.add(id(table))
+            blocks.append(_block_of(table))
+    return _in_order(blocks, quarter_turns)
+
+
+def _block_of(table: Table) -> Block:
+    lines = [line for row in table.rows for cell in row for line in cell]
+    return Block(sorted(lines, key=lambda line: -line.baseline), table)
+
+
+def _add_text(blocks: list[Block], lines: list[Line], regions: Regions) -> None:
+    most_drop = _most_drop(lines)
+    for is_split, run in _runs(lines):
+        if is_split and _is_columns(run):
+            run = _column_by_column(run)
+        elif is_split and (table := _aligned_table(run)):
+            blocks.append(_block_of(table))
+            continue
+        for line in run:
+            ends = line.words[0].middle, line.words[-1].middle
+            line.is_heading = any(box.holds(ends[0], 1) and box.holds(ends[1], 1) for box in regions.headings)
+            if blocks and _continues(blocks[-1], line, most_drop):
+                blocks[-1].lines.append(line)
+            else:
+                blocks.append(Block([line]))
+
+
+def _runs(lines: list[Line]) -> list[tuple[bool, list[Line]]]:
+    """Lines that have wide gaps, with the lines that go on under a later phrase; and all the others."""
+    runs: list[tuple[bool, list[Line]]] = []
+    starts: list[float] = []
+    for line in lines:
+        if len(line.phrases) > 1 and not line.monospace:
+            starts = [phrase[0].left for phrase in line.phrases[1:]]
+        elif starts and not any(abs(line.left - start) < 1 for start in starts):
+            starts = []
+        if not runs or runs[-1][0] != bool(starts):
+            runs.append((bool(starts), []))
+        runs[-1][1].append(line)
+    return runs
+
+
+def _column_by_column(run: list[Line]) -> list[Line]:
+    starts = [phrase[0].left - 4 * run[0].size for phrase in run[0].phrases]
+    phrases = [phrase for line in run for phrase in line.phrases]
+    return [Line(phrase) for phrase in sorted(phrases, key=lambda each: bisect(starts, each[0].left))]
+
+
+def _is_columns(run: list[Line]) -> bool:
+    """Whether columns of prose were drawn straight across, as a table is. Prose fills its column."""
+    run = [line for line in run if len(line.phrases) > 1]
+    if len(run) < 3 or len({len(line.phrases) for line in run}) > 1:
+        return False
+    for column in zip(*(line.phrases for line in run), strict=True):
+        widths = [phrase[-1].right - phrase[0].left for phrase in column]
+        if mean(map(len, column)) < _COLUMN_WORDS or mean(widths) < 0.7 * max(widths):
+            return False
+    return True
+
+
+def _aligned_table(run: list[Line]) -> Table | None:
+    """A small one that liteparse passed over: each phrase stands under one of the fullest line's."""
+    guide = max(run, key=lambda line: len(line.phrases))
+    split = [line for line in run if len(line.phrases) > 1]
+    is_list = all(len(line.phrases) == 2 and _MARKER.fullmatch(line.phrases[0][-1].text) for line in split)
+    if len(split) < (2 if len(guide.phrases) > 2 else 3) or is_list:
+        return None
+    cells: list[list[Box | None]] = []
+    for line in run:
+        cells.append([None] * len(guide.phrases))
+        for phrase in line.phrases:
+            box = Box(phrase[0].left, line.baseline, phrase[-1].right, line.baseline + line.size)
+            under = [
+                index
+                for index, other in enumerate(guide.phrases)
+                if box.left < other[-1].right + line.size / 2 and other[0].left < box.right + line.size / 2
+            ]
+            if len(under) != 1 or cells[-1][under[0]]:
+                return None
+            cells[-1][under[0]] = box
+    words = [word for line in run for word in line.words]
+    whole = Block(run)
+    box = Box(whole.left, run[-1].baseline, whole.right, run[0].baseline + run[0].size)
+    table = read_table(Grid(box, cells), words, Regions())
+    return table if table and len(table.words) == len(words) else None
+
+
+def _most_drop(lines: list[Line]) -> float:
+    """From line to line within a paragraph, in ems. Sentences that run on show how wide the spacing is."""
+    drops = [
+        (upper.baseline - lower.baseline) / upper.size
+        for upper, lower in pairwise(lines)
+        if lower.text[0].islower() and upper.text[-1].isalpha() and len(upper.words) > _COLUMN_WORDS
+    ]
+    usual = median(drops) if len(drops) > 2 else 0
+    return max(_MAX_DROP_EMS, 1.1 * usual) if usual < _DOUBLE_SPACED_EMS else _MAX_DROP_EMS
+
+
+def _continues(block: Block, line: Line, most_drop: float) -> bool:
+    last = block.lines[-1]
+    drop = (last.baseline - line.baseline) / last.size
+    if block.table or last.quarter_turns != line.quarter_turns:
+        return False
+    if block.lines[0].monospace and line.monospace:
+        return 0 < drop < 4  # Code has blank lines.
+    if last.monospace != line.monospace and not _is_within_prose(block, line):
+        return False
+    is_same_type = abs(last.size - line.size) < 0.6 and last.bold == line.bold
+    if last.is_heading and line.is_heading:
+        return is_same_type and 0 < drop < 2 and not _SUBSECTION.match(line.text)
+    if last.is_heading != line.is_heading and not (last.font == line.font and drop < 1.45):
+        return False
+    is_indented = 0.8 < (line.left - last.left) / line.size < 4 and last.text.endswith((".", "?", "!", "。"))
+    return is_same_type and -0.5 < drop < most_drop and not is_indented
+
+
+def _is_within_prose(block: Block, line: Line) -> bool:
+    """A URL or a name in monospace may fill a line of a paragraph."""
+    last = block.lines[-1]
+    is_wrapped = last.right >= block.right - last.size and not last.text.endswith((":", "."))
+    is_flush = abs(line.left - last.left) < 1
+    return (
+        not block.lines[0].monospace and is_wrapped and is_flush and (last.monospace or len(last.words) > 6)
+    )
+
+
+def body_size(blocks: Iterable[Block]) -> float:
+    sizes: Counter[float] = Counter()
+    for block in blocks:
+        for line in block.lines:
+            sizes[line.size] += len(line.text) // (8 if line.monospace else 4 if block.table else 1) + 1
+    # Footnotes may fill more of a page than its text does.
+    most = max(sizes.values(), default=0)
+    return max((size for size, weight in sizes.items() if weight >= 0.6 * most), default=0)
+
+
+def _in_order(blocks: list[Block], quarter_turns: int) -> list[Block]:
+    """Text that runs another way, such as a stamp in the margin, comes last."""
+    upright = [block for block in blocks if block.lines[0].quarter_turns == quarter_turns]
+    size = body_size(upright)
+    places = []
+    for block in upright:
+        baselines = [line.baseline for line in block.lines]
+        own_size = size if block.table or block.lines[0].monospace else block.lines[0].size
+        places.append(Place(block.left, block.right, max(baselines), min(baselines), own_size))
+    turned = [block for block in blocks if block.lines[0].quarter_turns != quarter_turns]
+    return [upright[at] for at in reading_order(places, size)] + turned

@@ -1,0 +1,77 @@
+"""Which blocks are headings: those that liteparse names, and large or bold numbered type that it misses."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import mode
+
+from webstack_tier1.documents.pdf.blocks import Block, body_size
+
+LEADER = re.compile(r"(?: ?\.){5,}")
+_SECTION_NUMBER = re.compile(r"(?:\d{1,2}|[A-Z](?=\.)|[IVX]{1,4}(?=\.))((?:\.\d{1,2})*)\.?\s+\w")
+_CAPTION = re.compile(
+    r"(?:fig(?:ure|\.)|table|diagram|chart|source|abb(?:ildung|\.)|tab(?:elle|leau|la))\s*[\d:]", re.I
+)
+_BOX_LABEL = re.compile(r"(?:note|tip|warning|caution|important):?", re.I)
+_MAX_WORDS, _MAX_LINES = 25, 3
+_SIZE_LEVELS = 4
+
+
+def find_headings(blocks: Sequence[Block], quarter_turns: int, usual_size: float) -> list[Block]:
+    """Of one page. `usual_size` is the document's, which counts where the page has little text."""
+    has_prose = sum(len(line.words) for block in blocks if not block.table for line in block.lines) > 60
+    size = max(body_size(blocks), 0.9 * usual_size) if has_prose else usual_size
+    font = mode([line.font for block in blocks for line in block.lines if not line.is_heading] or [b""])
+    return [block for block in blocks if _is_brief(block, quarter_turns) and _stands_out(block, size, font)]
+
+
+def rank_headings(headings: Sequence[Block]) -> dict[int, int]:
+    """Each block's `id` to its level: by its size, and among those of one size by its number."""
+    depths = {id(block): _depth(block) for block in headings}
+    sizes = sorted({round(block.lines[0].size) for block in headings}, reverse=True)
+    least: dict[int, int] = {}
+    for block in headings:
+        size = round(block.lines[0].size)
+        least[size] = min(least.get(size, 9), depths[id(block)] or 9)
+    levels = {}
+    for block in headings:
+        size = round(block.lines[0].size)
+        # Level 1 is for large type, which may be the title.
+        by_size = max(min(sizes.index(size) + 1, _SIZE_LEVELS), 1 if size > 12 else 2)
+        levels[id(block)] = min(by_size + max(depths[id(block)] - least[size], 0), 6)
+    return levels
+
+
+def _depth(block: Block) -> int:
+    number = _SECTION_NUMBER.match(block.lines[0].text)
+    return number[1].count(".") + 1 if number else 0
+
+
+def _is_brief(block: Block, quarter_turns: int) -> bool:
+    first = block.lines[0]
+    if (
+        block.table
+        or first.monospace
+        or first.quarter_turns != quarter_turns
+        or len(block.lines) > _MAX_LINES
+    ):
+        return False
+    if any(right[0].left - left[-1].right > 4 * first.size for left, right in pairwise(first.phrases)):
+        return False  # A running head with the page's number at its far end, or a chart's labels.
+    text = " ".join(line.text for line in block.lines)
+    is_words = sum(map(str.isalpha, text)) > max(1, len(text) / 3)
+    is_label = _CAPTION.match(text) or _BOX_LABEL.fullmatch(text)
+    return is_words and len(text.split()) <= _MAX_WORDS and not (is_label or LEADER.search(text))
+
+
+def _stands_out(block: Block, body_size: float, body_font: bytes) -> bool:
+    first = block.lines[0]
+    if first.size < 0.9 * body_size:
+        return False
+    if first.words[0].style.bold and not first.bold and first.size < 1.08 * body_size:
+        return False  # A paragraph that opens in bold.
+    if first.is_heading and (
+        first.font != body_font or first.size >= 1.15 * body_size or first.text.isupper()
+    ):
+        return True
+    return first.size >= body_size * (1.08 if first.bold else 1.25) or (first.bold and bool(_depth(block)))

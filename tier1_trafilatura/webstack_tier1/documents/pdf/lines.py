@@ -1,0 +1,161 @@
+"""Words as lines, and a line as text, with what is raised, struck or linked."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby, pairwise
+
+from webstack_tier1.documents.marks import raised
+from webstack_tier1.documents.pdf.words import Box, Style, Word
+
+_WIDE_GAP_EMS = 1.2
+_TOUCHING_EMS = 0.15
+_ACCENTS = re.compile(r"[\^´`¨˜ˆ¯˙ˇ~\u0300-\u036f]+")
+
+
+@dataclass
+class Line:
+    words: list[Word]
+    is_heading: bool = False
+    """As liteparse has it."""
+
+    def __post_init__(self) -> None:
+        words = self.words
+        main = words[len(words) // 2]
+        if not words[0].baseline == main.baseline == words[-1].baseline or len(words) > 1 == len(main.text):
+            main = _main_word(words)
+        self.baseline, self.size, self.quarter_turns = (
+            main.baseline,
+            main.style.size,
+            main.style.quarter_turns,
+        )
+        self.font = main.style.font
+        styles = [word.style for word in words if word.text[0].isalnum()] or [main.style]
+        self.bold = main.style.bold and all(
+            each.bold or each.monospace or each.size < self.size for each in styles
+        )
+        self.monospace = all(style.monospace for style in styles)
+        self.left = min(word.left for word in words)
+        self.right = max(word.right for word in words)
+
+    @cached_property
+    def text(self) -> str:
+        """Without marks."""
+        return " ".join(word.text for word in self.words)
+
+    @cached_property
+    def phrases(self) -> list[list[Word]]:
+        return split_at_gaps(self.words, self.size * _WIDE_GAP_EMS)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether `text` is all there is to say, as for most lines."""
+        baseline, first = self.baseline, self.words[0]
+        return all(
+            word.baseline == baseline
+            and (word.follows_space or word is first)
+            and not (word.url or word.is_struck)
+            for word in self.words
+        )
+
+    def pieces(self) -> Iterator[tuple[str, Word]]:
+        """Each word's text, after the space that it needs. Raised words in a row come as one."""
+        previous = None
+        for is_raised, group in groupby(self.words, self._is_raised):
+            run = list(group)
+            if is_raised:
+                text = run[0].text + "".join(_space(*pair) + pair[1].text for pair in pairwise(run))
+                space = " " if previous and run[0].left - previous.right > 0.3 * self.size else ""
+                yield space + raised(text), run[0]
+                previous = run[-1]
+                continue
+            for word in run:
+                is_after_digits = previous and self._is_raised(previous) and word.text[0].isalnum()
+                yield (
+                    (" " if is_after_digits else _space(previous, word) if previous else "") + word.text,
+                    word,
+                )
+                previous = word
+
+    def _is_raised(self, word: Word) -> bool:
+        return (
+            word.baseline - self.baseline > 0.15 * self.size
+            and word.style.size < 0.9 * self.size
+            and not _ACCENTS.fullmatch(word.text)
+        )
+
+
+def _main_word(words: Sequence[Word]) -> Word:
+    """One that speaks for the line, and is neither a drop capital, a footnote's mark nor an exponent."""
+    weights: Counter[float] = Counter()
+    for word in words:
+        weights[word.style.size] += len(word.text)
+    # An exponent may be longer than its base, but it is never larger.
+    size = max(
+        size
+        for size, weight in weights.items()
+        if weight >= weights.total() / 4 or weight == max(weights.values())
+    )
+    return max((word for word in words if word.style.size == size), key=lambda word: len(word.text))
+
+
+def _space(before: Word, word: Word) -> str:
+    if word.follows_space and word.baseline == before.baseline:
+        return " "
+    # PDFium puts a space or a line break wherever the baseline moves.
+    gap = max(word.left - before.right, before.left - word.right)
+    return " " if gap > _TOUCHING_EMS * max(word.style.size, before.style.size) else ""
+
+
+def split_at_gaps(words: Sequence[Word], points: float) -> list[list[Word]]:
+    phrases = [[words[0]]]
+    for before, word in pairwise(words):
+        if word.left - before.right > points or before.left - word.right > points:
+            phrases.append([])
+        phrases[-1].append(word)
+    return phrases
+
+
+def find_lines(words: Sequence[Word]) -> list[Line]:
+    """In the order of drawing."""
+    runs: list[list[Word]] = []
+    baseline, style = 0.0, Style(0, -1)
+    for word in words:
+        own = word.style
+        is_level = word.baseline == baseline or abs(word.baseline - baseline) < 0.55 * max(
+            own.size, style.size
+        )
+        # A drop capital is level with several lines.
+        is_under = is_level and style.size > 1.8 * own.size and word.right < runs[-1][-1].left
+        if is_level and not is_under and own.quarter_turns == style.quarter_turns:
+            runs[-1].append(word)
+            if own.size < style.size:
+                continue
+        else:
+            runs.append([word])
+        baseline, style = word.baseline, own
+    return [Line(run) for run in runs]
+
+
+def mark_struck(words: Sequence[Word], rules: Sequence[Box]) -> None:
+    """A rule through the middle of words, which ends where they do. A chart's grid runs on."""
+    by_height: dict[int, list[Word]] = {}
+    for word in words if rules else ():
+        by_height.setdefault(round(word.baseline + 0.3 * word.style.size), []).append(word)
+    for rule in rules:
+        height = (rule.bottom + rule.top) / 2
+        near = (word for step in range(-3, 4) for word in by_height.get(round(height) + step, ()))
+        crossed = [
+            word
+            for word in near
+            if 0.15 < (height - word.baseline) / word.style.size < 0.5
+            and min(word.right, rule.right) - max(word.left, rule.left) > 0.6 * (word.right - word.left)
+        ]
+        if crossed:
+            slack = 0.8 * crossed[0].style.size
+            left, right = min(word.left for word in crossed), max(word.right for word in crossed)
+            if rule.left > left - slack and rule.right < right + slack:
+                for word in crossed:
+                    word.is_struck = True

@@ -1,0 +1,127 @@
+"""What a person sees on a page, where that differs from its text layer."""
+
+import ctypes
+import re
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+from webstack_common.words import count_words
+from webstack_tier1.documents.pdf.words import Box, Word
+
+_UNMAPPED = re.compile("[\ufffd\ue000-\uf8ff]")
+_FEW_WORDS = 25
+# Libraries and scanners print some lines of real text on each scanned page, small or in its margin.
+_STAMP_WORDS, _STAMP_LINES, _STAMP_POINTS = 150, 6, 12
+_MARGIN = 0.15
+# Letters that were turned into curves have many points each, and unlike a chart's dots they differ.
+_LETTER_POINTS, _OUTLINE_POINTS, _OUTLINE_KINDS, _LONG_OUTLINE_POINTS = 8, 300, 8, 200
+_MAX_OBJECTS = 20_000
+_MAX_GROUNDS = 500
+
+
+class Sheet:
+    """A page's pictures and shapes. Most pages never need them."""
+
+    def __init__(self, page: pypdfium2.PdfPage) -> None:
+        self._page = page
+        self.box = Box(*page.get_bbox())
+
+    def shown(self, words: list[Word]) -> list[Word]:
+        """Less what is off the page, unpainted, or white on white. A scan's text layer stays."""
+        left, bottom, right, top = self.box
+        words = [
+            word
+            for word in words
+            if (left < word.left < right and bottom < word.baseline < top and not word.style.quarter_turns)
+            or self.box.holds(word.on_page, word.style.size / 2)
+        ]
+        if any(word.style.is_white for word in words) and len(self._grounds) <= _MAX_GROUNDS:
+            words = [word for word in words if not word.style.is_white or _is_on(word, self._grounds)]
+        if any(word.style.is_unpainted for word in words):
+            pictures = self._pictures[:_MAX_GROUNDS]
+            on_pictures = [word for word in words if _is_on(word, pictures)]
+            painted = [word for word in on_pictures if not word.style.is_unpainted]
+            # A letterhead or a slide's backdrop is a picture too, but real text stands on it.
+            is_layer = len(on_pictures) > 2 * len(painted) or (self._is_covered and self._is_stamp(painted))
+            words = [
+                word for word in words if not word.style.is_unpainted or (is_layer and _is_on(word, pictures))
+            ]
+        return words
+
+    def needs_ocr(self, words: list[Word]) -> bool:
+        """Whether the page may show words that are not among these."""
+        if is_garbled(words):
+            return True
+        if len(words) > _STAMP_WORDS:
+            return False
+        if not words:
+            return bool(self._pictures) or self._has_outlined_letters(0)
+        count = count_words(" ".join(word.text for word in words))
+        if count > _STAMP_WORDS or any(word.style.is_unpainted for word in words):
+            return False
+        if count >= _FEW_WORDS and not self._is_stamp(words):
+            return False
+        return self._is_covered or self._has_outlined_letters(count)
+
+    def _is_stamp(self, words: list[Word]) -> bool:
+        left, bottom, right, top = self.box
+        across, up = _MARGIN * (right - left) / 2, _MARGIN * (top - bottom)
+        inner = Box(left + across, bottom + up, right - across, top - up)
+        words = [word for word in words if inner.holds(word.on_page)]
+        lines = {round(word.baseline) for word in words}
+        return len(lines) <= _STAMP_LINES and all(word.style.size <= _STAMP_POINTS for word in words)
+
+    @property
+    def _is_covered(self) -> bool:
+        return sum(picture.area for picture in self._pictures) > self.box.area / 2
+
+    def _has_outlined_letters(self, words: int) -> bool:
+        paths = (item.raw for item in self._objects if item.type == pdfium.FPDF_PAGEOBJ_PATH)
+        points = [pdfium.FPDFPath_CountSegments(path) for path in paths if _is_filled(path)]
+        points = [count for count in points if count >= _LETTER_POINTS]
+        is_varied = len(set(points)) >= _OUTLINE_KINDS or max(points, default=0) >= _LONG_OUTLINE_POINTS
+        # Beside a few words of real text, a logo is not worth the time.
+        return is_varied and sum(points) >= _OUTLINE_POINTS * (1 + words / 2)
+
+    @cached_property
+    def _objects(self) -> list[pypdfium2.PdfObject]:
+        kinds = [pdfium.FPDF_PAGEOBJ_IMAGE, pdfium.FPDF_PAGEOBJ_PATH, pdfium.FPDF_PAGEOBJ_SHADING]
+        return list(islice(self._page.get_objects(kinds), _MAX_OBJECTS))
+
+    @cached_property
+    def _pictures(self) -> list[Box]:
+        return [_bounds(item) for item in self._objects if item.type == pdfium.FPDF_PAGEOBJ_IMAGE]
+
+    @cached_property
+    def _grounds(self) -> list[Box]:
+        """Whatever white letters could stand out against."""
+        return [_bounds(item) for item in self._objects]
+
+
+def is_garbled(words: list[Word]) -> bool:
+    """A font without a map to Unicode shows well and yields nonsense."""
+    text = "".join(word.text for word in words)
+    return len(_UNMAPPED.findall(text)) > len(text) / 3
+
+
+def _is_on(word: Word, boxes: list[Box]) -> bool:
+    point = word.on_page
+    return any(box.holds(point) for box in boxes)
+
+
+def _is_filled(path: object) -> bool:
+    fill, stroke = ctypes.c_int(), ctypes.c_int()
+    return bool(pdfium.FPDFPath_GetDrawMode(path, fill, stroke) and fill.value)
+
+
+def _bounds(item: pypdfium2.PdfObject) -> Box:
+    with suppress(pypdfium2.PdfiumError):
+        box = item.get_bounds()
+        while (item := item.container) is not None:  # A nested object's bounds are in its form's units.
+            box = item.get_matrix().on_rect(*box)
+        return Box(*box)
+    return Box(0, 0, 0, 0)
