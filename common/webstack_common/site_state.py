@@ -1,5 +1,7 @@
 """What a browser holds for one origin after a person has signed in there."""
 
+from typing import NamedTuple
+
 from pydantic import BaseModel, ConfigDict, Field
 
 MAX_COOKIES = 180  # As in Chrome.
@@ -28,3 +30,13 @@ class SiteState(_Private):
     """A solved challenge, and some sessions, hold only for the browser that got them."""
     cookies: list[Cookie] = Field(default=[], repr=False, max_length=MAX_COOKIES)
     local_storage: dict[str, str] = Field(default={}, repr=False)
+
+
+class TakeOver(NamedTuple):
+    """What a person has left in the visible browser."""
+
+    state: SiteState
+    urls: tuple[str, ...] = ()
+    """The last few pages that they were on, in order."""
+    markup: bytes = b""
+    """Of the last page on the state's origin, if it had loaded."""

@@ -1,9 +1,11 @@
 """Settings to objects. Only this module reads settings, and only it imports the embedded tiers."""
 
-from collections.abc import AsyncIterator
+import os
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from functools import partial
 
+import anyio
 import httpx
 from pydantic import SecretStr
 
@@ -43,7 +45,7 @@ from webstack.read.step import Step
 from webstack.read.steps.archive import ArchiveStep
 from webstack.read.steps.download import DownloadStep, ImpersonateStep
 from webstack.read.steps.render import RenderStep
-from webstack.read.target import parse_target
+from webstack.read.target import Target, parse_target
 from webstack.search.brave import Brave
 from webstack.search.engine import Engine
 from webstack.search.keyless import Keyless
@@ -65,8 +67,9 @@ from webstack_common.background import background_tasks
 from webstack_common.failures import Failure, Reason
 from webstack_common.formats import MIB
 from webstack_common.guard import Guard
+from webstack_common.site_state import TakeOver
 from webstack_common.sites import SiteList
-from webstack_common.wire import Converter, Renderer
+from webstack_common.wire import Component, Converter, Renderer
 from webstack_tier1.pool import ConverterPool
 
 _MAX_BLOCKLIST_BYTES = 32 * MIB
@@ -124,6 +127,29 @@ async def open_stack(settings: Settings) -> AsyncIterator[Stack]:
             metrics=Metrics(),
             max_calls=settings.max_calls,
         )
+
+
+async def take_over(
+    settings: Settings,
+    target: Target,
+    origins: Sequence[str],
+    on_open: Callable[[], None],
+    is_done: anyio.Event,
+) -> TakeOver | Failure | None:
+    """Shows a person the page, behind the egress proxy. None: the browser opened no window."""
+    from webstack_common.proxy import open_proxy
+    from webstack_tier3.install import find_chromium
+
+    guard = settings.guard()
+    if isinstance(refusal := await guard.resolve(target.host, target.port), Failure):
+        return refusal
+    if isinstance(chromium := find_chromium(settings.chromium), Component):
+        return Failure(Reason.BROWSER_UNAVAILABLE, f"{chromium.detail} {chromium.fix}")
+    os.environ.pop("DEBUG", None)  # Playwright reads it on import, and would then print every cookie.
+    from webstack_tier3.window import show_window
+
+    async with open_proxy(guard) as proxy:
+        return await show_window(target.url, origins, chromium, proxy.url, on_open, is_done)
 
 
 def _plain(secret: SecretStr | None) -> str:

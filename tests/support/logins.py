@@ -12,13 +12,13 @@ SIGN_IN = '<nav><a href="/account/login">Sign in</a></nav>'
 BROWSER = "Mozilla/5.0 (X11; Linux x86_64) TheirBrowser/1"
 
 
-def make_login(url, cookies=None, *, storage=None, saw_sign_out=True):
+def make_login(url, cookies=None, *, storage=None, is_account=True):
     """`cookies` are `Cookie`s, or values by name."""
     home, cookies = parse_target(url), {"sid": SESSION} if cookies is None else cookies
     if isinstance(cookies, dict):
         cookies = [Cookie(name=name, value=value) for name, value in cookies.items()]
     state = SiteState(origin=home.origin, user_agent=BROWSER, cookies=cookies, local_storage=storage or {})
-    return Login(site=home.site, state=state, saw_sign_out=saw_sign_out)
+    return Login(site=home.site, state=state, is_account=is_account)
 
 
 async def keep_login(stack, url, cookies=None, **fields):

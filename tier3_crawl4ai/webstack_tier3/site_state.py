@@ -15,10 +15,13 @@ from webstack_common.sites import parents
 from webstack_common.wire import Snapshot
 
 _ANSWER_SECONDS = 3.0
+# A tab that is navigating takes no order to drop a script, so this cookie tells the script instead.
+_LEFT = "_not_lent"
 _STORAGE = TypeAdapter(dict[str, str])
 # Only into an empty storage, or a reload would undo what the page has changed.
-_FILL_STORAGE = """((origin, items) => {
+_FILL_STORAGE = """((origin, mark, items) => {
   if (window !== top || location.origin !== origin || localStorage.length) return;
+  if (document.cookie.includes(mark)) return;
   for (const [name, value] of items) localStorage.setItem(name, value);
 })"""
 _READ_STORAGE = """origin => location.origin !== origin ? null
@@ -84,15 +87,15 @@ class Lending:
         if state.user_agent:
             await devtools.send("Emulation.setUserAgentOverride", {"userAgent": state.user_agent})
         await devtools.send("Page.enable")
-        arguments = json.dumps([state.origin, list(state.local_storage.items())])
-        script = await devtools.send(
+        arguments = json.dumps([state.origin, _LEFT, list(state.local_storage.items())])
+        await devtools.send(
             "Page.addScriptToEvaluateOnNewDocument", {"source": f"{_FILL_STORAGE}(...{arguments})"}
         )
         tab = (await devtools.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
 
         async def check(paused: dict[str, Any]) -> None:
             with suppress(Error):
-                await self._check(devtools, paused, state, tab, script)
+                await self._check(devtools, paused, state, tab)
 
         devtools.on("Fetch.requestPaused", check)
         # Unlike a route handler, this sees each hop of a redirect.
@@ -100,15 +103,13 @@ class Lending:
         patterns = [{"resourceType": "Document"}, {"urlPattern": f"*://{host}*"}]
         await devtools.send("Fetch.enable", {"patterns": patterns})
 
-    async def _check(
-        self, devtools: CDPSession, paused: dict[str, Any], state: SiteState, tab: str, script: dict[str, Any]
-    ) -> None:
+    async def _check(self, devtools: CDPSession, paused: dict[str, Any], state: SiteState, tab: str) -> None:
         url, request = ada_url.URL(paused["request"]["url"]), {"requestId": paused["requestId"]}
         if url.origin != state.origin and not self._has_left:
             if paused["resourceType"] == "Document" and paused["frameId"] == tab:
                 await self._read_cookies(state)
                 await self._page.context.clear_cookies()
-                await devtools.send("Page.removeScriptToEvaluateOnNewDocument", script)
+                await self._page.context.add_cookies([{"name": _LEFT, "value": "1", "url": state.origin}])
                 await devtools.send(
                     "Storage.clearDataForOrigin", {"origin": state.origin, "storageTypes": "local_storage"}
                 )

@@ -66,7 +66,7 @@ class LoginDesk:
             return Failure(Reason.INVALID_REQUEST, "The login does not name an http or https origin.")
         # A new id, so that importing a forgotten login again opens none of its old pages.
         login = Login(
-            site=home.site, state=sent.state, saw_sign_out=sent.saw_sign_out, created_at=sent.created_at
+            site=home.site, state=sent.state, is_account=sent.is_account, created_at=sent.created_at
         )
         try:
             await self.kept.keep(login)

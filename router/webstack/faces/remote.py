@@ -17,6 +17,7 @@ from webstack.models.base import Reply, Request
 from webstack.models.envelope import Envelope
 from webstack.models.extract import ExtractRequest, ExtractResponse
 from webstack.models.health import Health
+from webstack.models.logins import AddLoginRequest, ForgetLoginsRequest, ForgottenLogins, LoginInfo, LoginList
 from webstack.models.map import MapRequest, MapResponse
 from webstack.models.search import SearchRequest, SearchResponse
 from webstack.models.stats import Stats
@@ -77,6 +78,10 @@ class Remote:
     async def stats(self, days: float) -> Stats | Failure:
         return await self._ask(f"stats?days={days:f}", Stats)
 
+    @property
+    def logins(self) -> "RemoteLogins":
+        return RemoteLogins(self)
+
     async def _ask(self, route: str, model: type[T], request: Request | None = None) -> T | Failure:
         body = request.model_dump(mode="json", exclude_unset=True) if request else None
         seconds = getattr(request, "deadline_seconds", None) or _USUAL_SECONDS
@@ -98,6 +103,20 @@ class Remote:
         if envelope.error is None:
             return foreign
         return _BAD_TOKEN if envelope.error.reason is Reason.BAD_TOKEN else envelope.error.as_failure()
+
+
+@dataclass(frozen=True)
+class RemoteLogins:
+    server: Remote
+
+    async def list(self) -> LoginList | Failure:
+        return await self.server._ask("logins", LoginList)
+
+    async def add(self, request: AddLoginRequest) -> LoginInfo | Failure:
+        return await self.server._ask("logins", LoginInfo, request)
+
+    async def forget(self, request: ForgetLoginsRequest) -> ForgottenLogins | Failure:
+        return await self.server._ask("logins/forget", ForgottenLogins, request)
 
 
 @asynccontextmanager

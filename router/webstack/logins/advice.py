@@ -30,7 +30,7 @@ def explain(failure: Failure, login: Login, *, is_signed_in: bool | None) -> Fai
             return replace(failure, detail=detail)
         return failure
     # Forges answer 404 for a private page, so as not to tell a stranger that it exists.
-    is_signed_out = is_signed_in is False and login.saw_sign_out
+    is_signed_out = is_signed_in is False and login.is_account
     if reason is Reason.LOGIN_REQUIRED or (is_signed_out and is_missing):
         return replace(failure, reason=Reason.LOGIN_REQUIRED, detail=f"The login has expired. Run {again}")
     if reason in BOT_WALLS:

@@ -17,8 +17,8 @@ class Login(BaseModel):
     """Part of the key of every page that is cached with it, so without the login none of them opens."""
     site: str
     state: SiteState
-    saw_sign_out: bool = False
-    """The person's last page offered to sign out. So this is an account, and not only a solved challenge."""
+    is_account: bool = False
+    """The person signed in, and did not only solve a challenge."""
     created_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
 
     @property

@@ -33,6 +33,10 @@ def is_sign_out(url: str, text: str = "") -> bool:
     return bool(_OUT_IN_URL.search(_words(url)) or _OUT_AS_TEXT.fullmatch(text.strip()[:200].lower()))
 
 
+def is_sign_in(url: str) -> bool:
+    return bool(_IN_IN_URL.search(_words(url)))
+
+
 def is_signed_in(body: bytes) -> bool | None:
     """True if the page offers to sign out, False if it offers only to sign in, and None if neither."""
     markup = body[:_MAX_MARKUP_BYTES].decode(errors="replace")

@@ -6,6 +6,8 @@ from pydantic import Field
 
 from webstack.models.base import Reply, Request
 
+MAX_PARCEL_CHARS = 1_000_000  # Within a request's 1 MiB.
+
 
 class LoginInfo(Reply):
     origin: str
@@ -25,7 +27,7 @@ class LoginList(Reply):
 
 
 class AddLoginRequest(Request):
-    parcel: str = Field(min_length=1, max_length=1_000_000, repr=False)
+    parcel: str = Field(min_length=1, max_length=MAX_PARCEL_CHARS, repr=False)
     """What `webstack logins export` prints."""
 
 

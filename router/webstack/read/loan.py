@@ -60,7 +60,7 @@ class Loan:
             failure = replace(failure, detail=_LED_AWAY.format(self.login.origin))
         elif failure:
             failure = explain(failure, self.login, is_signed_in=signed_in)
-        elif signed_in is False and self.login.saw_sign_out:
+        elif signed_in is False and self.login.is_account:
             warnings = [*warnings, signed_out_warning(self.login)]
         return outcome.model_copy(update={"failure": failure, "warnings": warnings, "used_login": True})
 

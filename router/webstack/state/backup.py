@@ -4,16 +4,19 @@ import shutil
 import sqlite3
 import tarfile
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from webstack.state.secrets import private_file, read_secret, save_secret
 from webstack.state.sqlite_file import connect, create_database, is_damage, remove_database
+from webstack.state.vault import Change, VaultError, reseal
+from webstack.state.vault_file import VAULT_FILE, change_rows, read_rows, write_rows
 
 DATABASES = ("cache.db", "telemetry.db")
-FILES = (*DATABASES, "secret", "token")
+FILES = (*DATABASES, "secret", "token", VAULT_FILE)
 _CONTENTS = "comment"  # This header lists the files, since an archive cut between two of them looks whole.
 _LOCK_WAIT_SECONDS = 10.0
 
@@ -22,9 +25,14 @@ class BackupError(Exception):
     """Its message is for the operator."""
 
 
-def backup(data_dir: Path, archive_path: Path) -> list[str]:
-    """Writes a tar archive that only its owner can read, since it holds the secrets. Gives its files."""
-    names = [name for name in FILES if (data_dir / name).is_file()]
+def backup(data_dir: Path, archive_path: Path, logins: Mapping[str, str] | None = None) -> list[str]:
+    """Writes a tar archive that only its owner can read, since it holds the secrets. Gives its files.
+
+    `logins` are the vault's rows, if they are not in the data folder.
+    """
+    with _explained("Could not copy the logins"):
+        logins = read_rows(data_dir / VAULT_FILE) if logins is None else logins
+    names = [name for name in FILES if (logins if name == VAULT_FILE else (data_dir / name).is_file())]
     if not names:
         raise BackupError(f"{data_dir} holds no Web Stack data. Check WEBSTACK_DATA_DIR.")
     if archive_path.resolve() in {(data_dir / name).resolve() for name in FILES}:
@@ -39,22 +47,41 @@ def backup(data_dir: Path, archive_path: Path) -> list[str]:
             if name in DATABASES:
                 with _explained(f"Could not copy {name}"):
                     _copy_database(data_dir / name, copies / name)
+            elif name == VAULT_FILE:
+                write_rows(copies / name, logins)
             else:
                 save_secret(copies / name, read_secret(data_dir / name))
             archive.add(copies / name, name)
     return names
 
 
-def restore(archive_path: Path, data_dir: Path) -> list[str]:
+def restore(
+    archive_path: Path, data_dir: Path, change_logins: Callable[[Change], None] | None = None
+) -> list[str]:
     """Puts a backup in place, after checking all of it. Gives sentences for the operator."""
+    change_logins = change_logins or partial(change_rows, data_dir / VAULT_FILE)
     with _explained(f"Could not restore {archive_path}"), _workshop(data_dir) as copies:
         names = _unpack(archive_path, copies)
+        if VAULT_FILE in names:
+            change_logins(len)  # A vault that is down stops us before anything has changed.
         notes = []
         for name in DATABASES:
             if name in names:
                 _replace_database(copies / name, data_dir / name)
                 notes.append(f"Restored {name}.")
+        with suppress(*() if VAULT_FILE in names else (VaultError,)):
+            change_logins(partial(_add_logins, copies, data_dir, notes))
         return notes + _restore_secrets(copies, data_dir)
+
+
+def _add_logins(copies: Path, data_dir: Path, notes: list[str], rows: dict[str, str]) -> None:
+    """A login in use stays, since the site may have rotated the backup's. It moves to the restored secret."""
+    secret, current = read_secret(copies / "secret"), read_secret(data_dir / "secret")
+    if secret and current and secret != current:
+        reseal(rows, current, secret)
+    if added := {name: row for name, row in read_rows(copies / VAULT_FILE).items() if name not in rows}:
+        rows.update(added)
+        notes.append(f"Restored logins: {len(added)}. `webstack logins list` shows them.")
 
 
 def _restore_secrets(copies: Path, data_dir: Path) -> list[str]:
@@ -95,12 +122,14 @@ def _unpack(archive_path: Path, folder: Path) -> list[str]:
             listed = archive.pax_headers.get(_CONTENTS, "").split()
         if not names or names != listed or not all(_is_sound(folder / name) for name in names):
             raise refusal
-    except (tarfile.TarError, EOFError, sqlite3.DatabaseError, UnicodeError):
+    except (tarfile.TarError, EOFError, sqlite3.DatabaseError, UnicodeError, VaultError):
         raise refusal from None
     return names
 
 
 def _is_sound(path: Path) -> bool:
+    if path.name == VAULT_FILE:
+        return bool(read_rows(path))
     if path.name not in DATABASES:
         return bool(read_secret(path))
     with closing(connect(path)) as database:
@@ -144,5 +173,7 @@ def _workshop(parent: Path) -> Iterator[Path]:
 def _explained(what: str) -> Iterator[None]:
     try:
         yield
+    except VaultError as error:
+        raise BackupError(f"{what}. {error}") from None
     except (OSError, sqlite3.Error) as error:
         raise BackupError(f"{what}: {getattr(error, 'strerror', None) or error}.") from None

@@ -2,7 +2,7 @@
 
 import os
 from base64 import b64decode, b64encode
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple, Protocol
 
 from cryptography.exceptions import InvalidTag
@@ -11,6 +11,9 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from webstack.state.seal import Seal
 
 _NONCE_BYTES = 12
+
+Change = Callable[[dict[str, str]], object]
+"""Edits all the rows in place."""
 
 
 class VaultError(Exception):
@@ -57,6 +60,15 @@ class VaultSeal:
             return None
         name, _, payload = plain.partition(b"\n")
         return Opened(name.decode(), payload, sealed)
+
+
+def reseal(rows: dict[str, str], old_secret: str, new_secret: str) -> None:
+    """Rows that the old secret does not open stay as they are."""
+    old, new = VaultSeal(old_secret), VaultSeal(new_secret)
+    for row_id in list(rows):
+        if row := old.open(row_id, rows[row_id]):
+            del rows[row_id]
+            rows[new.row_id(row.name)] = new.close(row.name, row.payload)
 
 
 class Vault:

@@ -2,7 +2,7 @@
 
 import fcntl
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
@@ -10,7 +10,7 @@ from anyio import to_thread
 from pydantic import BaseModel, ValidationError
 
 from webstack.state.secrets import private_file
-from webstack.state.vault import VaultError, VaultSeal
+from webstack.state.vault import Change, VaultError
 
 VAULT_FILE = "logins.json"
 
@@ -39,7 +39,7 @@ def read_rows(path: Path) -> dict[str, str]:
         ) from None
 
 
-def change_rows(path: Path, change: Callable[[dict[str, str]], object]) -> None:
+def change_rows(path: Path, change: Change) -> None:
     """The command line and a server may both be at it. With no row left, the file goes."""
     try:
         folder = os.open(path.parent, os.O_RDONLY)
@@ -55,16 +55,6 @@ def change_rows(path: Path, change: Callable[[dict[str, str]], object]) -> None:
             os.close(folder)
     except OSError as error:
         raise VaultError(f"{path.name} in the data folder cannot be written: {error.strerror}.") from None
-
-
-def resealed(rows: Mapping[str, str], old_secret: str, new_secret: str) -> dict[str, str]:
-    """Rows that the old secret does not open stay as they are."""
-    old, new, result = VaultSeal(old_secret), VaultSeal(new_secret), {}
-    for row_id, sealed in rows.items():
-        if row := old.open(row_id, sealed):
-            row_id, sealed = new.row_id(row.name), new.close(row.name, row.payload)
-        result[row_id] = sealed
-    return result
 
 
 class FileRows:

@@ -4,8 +4,10 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from typing import Any
 
+import anyio
+
 from webstack.state.valkey_link import ValkeyFault, ValkeyLink, open_link
-from webstack.state.vault import VaultError
+from webstack.state.vault import Change, VaultError
 
 _KEY = "webstack:logins.1"
 _SWAP = """if redis.call('HGET', KEYS[1], ARGV[1]) == ARGV[3] then
@@ -50,3 +52,18 @@ def _text(data: bytes) -> str:
 async def open_valkey_rows(url: str) -> AsyncIterator[ValkeyRows]:
     async with open_link(url) as link:
         yield ValkeyRows(link)
+
+
+def change_valkey_rows(url: str, change: Change) -> None:
+    """For a backup and its restoring, which run outside the event loop."""
+
+    async def run() -> None:
+        async with open_valkey_rows(url) as store:
+            before = await store.all()
+            change(rows := dict(before))
+            for row_id, sealed in rows.items() - before.items():
+                await store.put(row_id, sealed)
+            for row_id in before.keys() - rows.keys():
+                await store.delete(row_id)
+
+    anyio.run(run)

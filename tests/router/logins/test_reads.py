@@ -222,7 +222,7 @@ async def test_a_dead_link_is_a_404_while_the_login_works(stack, site):
 async def test_the_visitors_version_of_a_page_is_not_passed_off_as_the_members(stack, site):
     url = site.serve("/", pages.article() + SIGN_IN)
     assert "may have expired" in (await read(stack, url)).warnings[0]
-    await keep_login(stack, site.url(), saw_sign_out=False)  # Only a solved challenge.
+    await keep_login(stack, site.url(), is_account=False)  # Only a solved challenge.
     assert (await read(stack, url)).warnings == []
 
 

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from webstack.faces.cli import options as o
+from webstack.faces.cli.login_commands import login_commands
 from webstack.faces.cli.operator_commands import operator_commands
 from webstack.faces.cli.options import option
 from webstack.faces.cli.program import Program
@@ -27,6 +28,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.add_typer(operator_commands)
+app.add_typer(login_commands)
 
 
 def _print_version(is_asked: bool) -> None:
@@ -98,6 +100,7 @@ def extract(
     whole_page: Annotated[bool, option("--whole-page", help="Keep the menus and the footer too.")] = False,
     selector: Annotated[str | None, option(value="CSS", help="Only the elements that match.")] = None,
     exclude_selector: Annotated[str | None, option(value="CSS", help="Drop the elements that match.")] = None,
+    login: Annotated[bool, typer.Option(help="Use the login that is kept for a URL's origin.")] = True,
     link_targets: Annotated[bool, typer.Option(help="Keep the URLs of links in the text.")] = True,
     compare_to: Annotated[
         str | None,
@@ -161,6 +164,7 @@ def map_site(
         list[str] | None, option(value="TEXT", help="Leave out URLs that hold this. * is any text.")
     ] = None,
     include_subdomains: Annotated[bool, option("--include-subdomains", help="Keep subdomains too.")] = False,
+    login: Annotated[bool, option("--login", help="Read the site with its login.")] = False,
     deadline_seconds: o.Deadline = None,
     fresh: o.Fresh = False,
     form: o.FormatName = None,
@@ -178,6 +182,7 @@ def answer(
     context: typer.Context,
     url: Annotated[str, typer.Argument(help="The page to ask about.")],
     question: Annotated[str, option("--question", "-q", value="TEXT", help="What to ask.")],
+    login: Annotated[bool, option("--login", help="Use the site's login. The model sees the page.")] = False,
     deadline_seconds: o.Deadline = None,
     fresh: o.Fresh = False,
     form: o.FormatName = None,

@@ -65,6 +65,7 @@ def facts(source: Source) -> list[str]:
         *([] if source.acceptance is Acceptance.ACCEPTED else [str(source.acceptance)]),
         *([f"published {source.published[:10]}"] if source.published else []),
         f"{total:,} characters" if shown == total else f"{shown:,} of {total:,} characters",
+        *["with a login"] * source.used_login,
         *([age(source)] if source.from_cache else []),
         *filter(None, [change(source)]),
     ]

@@ -1,6 +1,7 @@
 """The cache and the backups. These work on this machine's data, never through a server."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,6 +15,7 @@ from webstack.faces.cli.terminal import show_table
 from webstack.settings import Settings
 from webstack.state import backup
 from webstack.state.cache import SealedCache
+from webstack.state.vault import Change, VaultError
 from webstack_common.sites import parse_site
 
 T = TypeVar("T")
@@ -62,23 +64,38 @@ def purge_cache(site: str | None, expired_only: bool, tracked: bool, as_json: bo
 
 
 def back_up(file: Path) -> None:
-    settings = _local_settings()
+    settings, logins = _local_settings(), None
+    if change_logins := _shared_logins(settings):
+        logins = dict[str, str]()
+        try:
+            change_logins(logins.update)
+        except VaultError as error:
+            note(f"{error} So they are not in this backup.")
     try:
-        names = backup.backup(settings.data_dir, file.expanduser())
+        names = backup.backup(settings.data_dir, file.expanduser(), logins)
     except backup.BackupError as error:
         raise Problem(str(error)) from None
     typer.echo(f"Wrote {', '.join(names)} to {file}. Keep it as private as the data folder.")
     if settings.store_url:
         note("The cache at WEBSTACK_STORE_URL is not in it.")
     if settings.secret:
-        note("WEBSTACK_SECRET is not in it, and the cache opens only with that.")
+        note("WEBSTACK_SECRET is not in it, and the cache and the logins open only with that.")
 
 
 def restore(file: Path) -> None:
+    settings = _local_settings()
     try:
-        typer.echo("\n".join(backup.restore(file.expanduser(), _local_settings().data_dir)))
+        typer.echo("\n".join(backup.restore(file.expanduser(), settings.data_dir, _shared_logins(settings))))
     except backup.BackupError as error:
         raise Problem(str(error)) from None
+
+
+def _shared_logins(settings: Settings) -> Callable[[Change], None] | None:
+    if not settings.store_url:
+        return None
+    from webstack.state.vault_valkey import change_valkey_rows
+
+    return partial(change_valkey_rows, settings.store_url.get_secret_value())
 
 
 def _ask_cache(site: str | None, question: Callable[[SealedCache], Awaitable[T]], tracked: bool = False) -> T:

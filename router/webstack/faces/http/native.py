@@ -8,6 +8,7 @@ from pydantic_core import to_json
 
 from webstack.core.backend import Caller
 from webstack.faces.http.dialect import Dialect, caller_of, failure_headers, stack_of
+from webstack.faces.http.logins import add_login_routes
 from webstack.models.acquire import AcquireRequest, AcquireResponse
 from webstack.models.answer import AnswerRequest, AnswerResponse
 from webstack.models.base import Error, Reply
@@ -100,6 +101,7 @@ def _dialect(name: str, router: APIRouter, shape: Shape, open_paths: tuple[str, 
         purged = await stack_of(http).extractor.comparer.tracked.purge(site)
         return respond(Purged(purged=purged), caller_of(http))
 
+    add_login_routes(router, respond, schema)
     return Dialect(name, router, respond, open_paths=open_paths)
 
 

@@ -101,7 +101,16 @@ def _source(tag: str, number: int, source: Source, links: str, outline_chars: in
     if not source.tier:
         return f"<{tag} [{number}] {url} | FAILED {note}/>"
     title = json.dumps(_line(source.title or "", _TITLE_CHARS), ensure_ascii=False)[: 2 * _TITLE_CHARS]
-    facts = [title, url, source.tier, age(source), change(source), _extent(source), note]
+    facts = [
+        title,
+        url,
+        source.tier,
+        "with a login" * source.used_login,
+        age(source),
+        change(source),
+        _extent(source),
+        note,
+    ]
     if source.published:
         facts.insert(4, f"published {_line(source.published, 40)[:10]}")
     headings = (f"#{_anchor(heading.anchor)}" for heading in source.outline or () if heading.level <= 3)

@@ -93,7 +93,7 @@ def create_mcp(service: Callable[[], Backend], *, can_answer: bool) -> FastMCP:
         _tool(
             "web_map",
             "List a site's URLs, ranked by query if given.",
-            {"url": _TEXT, "query": _TEXT, "limit": _NUMBER | {"default": 50}},
+            {"url": _TEXT, "query": _TEXT, "limit": _NUMBER | {"default": 50}, "login": _FLAG},
             MapRequest,
             lambda request, caller: service().map(request, caller),
             text.map_text,
@@ -112,7 +112,7 @@ def create_mcp(service: Callable[[], Backend], *, can_answer: bool) -> FastMCP:
             _tool(
                 "web_answer",
                 "A model's short answer about one page, with the passages it rests on.",
-                {"url": _TEXT, "question": _TEXT},
+                {"url": _TEXT, "question": _TEXT, "login": _FLAG},
                 AnswerRequest,
                 lambda request, caller: service().answer(request, caller),
                 text.answer_text,
