@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 import anyio
 
-from golden.cases import FOLDER, load_cases
+from golden import FOLDER
 from golden.run import Run
 from webstack.faces.cli.program import Problem
 from webstack.faces.cli.session import open_backend, read_settings
+from webstack.faces.golden.cases import PUBLIC_CASES, load_cases
 from webstack_common.logs import configure_logging
 
 
@@ -22,7 +23,8 @@ def plan(argv: Sequence[str] | None = None) -> Run:
     options = parser.parse_args(argv)
 
     chosen = "offline" if options.offline else "public"
-    cases_path, baseline_path = FOLDER / f"{chosen}.toml", FOLDER / f"{chosen}.baseline.json"
+    cases_path = FOLDER / "offline.toml" if options.offline else PUBLIC_CASES
+    baseline_path = FOLDER / f"{chosen}.baseline.json"
     try:
         cases = load_cases(cases_path)
     except ValueError as error:

@@ -6,7 +6,7 @@ from typing import Self
 
 from pydantic import BaseModel, TypeAdapter
 
-from golden.content import Content, fold
+from webstack.faces.golden.content import Content, fold
 from webstack.models.source import Source
 
 # Pages are edited and the converter is tuned, so a count may move by this share, and always by one.

@@ -4,7 +4,7 @@ import mimetypes
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from golden.cases import FOLDER
+from golden import FOLDER
 from tests.support import documents, pages
 from tests.support.site import Exchange, Site
 from tests.support.stack import open_test_stack, read

@@ -4,12 +4,12 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from golden.cases import Case
-from golden.content import Content
 from golden.drift import Record, load_baseline, save_baseline
 from webstack.core.backend import Backend
 from webstack.core.sources import failed_source
 from webstack.faces.cli.safe_text import one_line
+from webstack.faces.golden.cases import Case
+from webstack.faces.golden.content import Content
 from webstack.models.base import Mode
 from webstack.models.extract import ExtractRequest
 from webstack.models.source import Source
@@ -59,7 +59,7 @@ class Run:
 
 
 async def _read(service: Backend, url: str) -> Source:
-    request = ExtractRequest(urls=[url], mode=Mode.DEEP, max_chars=10_000_000, fresh=True)
+    request = ExtractRequest(urls=[url], mode=Mode.DEEP, max_chars=10_000_000, fresh=True, login=False)
     answer = await service.extract(request)
     return failed_source(url, answer) if isinstance(answer, Failure) else answer.results[0]
 

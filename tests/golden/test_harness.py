@@ -3,11 +3,11 @@ from collections import Counter
 import pytest
 
 from golden.__main__ import plan
-from golden.cases import Case
-from golden.content import Content
 from golden.drift import Record, load_baseline
 from golden.run import Run
 from webstack.core.sources import failed_source
+from webstack.faces.golden.cases import Case
+from webstack.faces.golden.content import Content
 from webstack.models.source import Source
 from webstack.read.target import Target, parse_target
 from webstack_common.failures import Failure, Reason

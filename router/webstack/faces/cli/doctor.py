@@ -10,11 +10,13 @@ import typer
 from rich.text import Text
 
 from webstack.faces.cli.output import print_json, wants_json
+from webstack.faces.cli.program import Misuse
 from webstack.faces.cli.safe_text import one_line
 from webstack.faces.cli.session import CHOOSE_FOLDER, folder_fault, open_local, open_server, read_settings
 from webstack.faces.cli.terminal import show_table
 from webstack.models.health import Health
 from webstack.settings import Settings
+from webstack.state.vault_file import VAULT_FILE
 from webstack_common import __version__
 from webstack_common.failures import Failure
 from webstack_common.wire import Component
@@ -23,9 +25,17 @@ _LOW_DISK_BYTES = 100 * 1024**2
 _COLOURS = {"ok": "green", "idle": "green", "off": "dim", "degraded": "yellow", "down": "bold red"}
 
 
-def doctor(as_json: bool) -> None:
+def doctor(as_json: bool, live: bool, samples_file: Path | None) -> None:
+    if samples_file and not live:
+        raise Misuse("--samples needs --live.")
     settings = read_settings()
+    if live:
+        from webstack.faces.cli.doctor_live import check_live, read_samples
+
+        samples = read_samples(samples_file)
     parts = anyio.run(_check_server if settings.url else _check_here, settings)
+    if live:
+        parts = anyio.run(check_live, settings, samples, parts)
     states = {part.state for part in parts}
     if wants_json(as_json):
         status = "degraded" if states & {"degraded", "down"} else "ok"
@@ -59,7 +69,9 @@ def check_folder(folder: Path) -> Component:
     if fault := folder_fault(folder):
         return Component(name="data", state="down", detail=fault, fix=CHOOSE_FOLDER)
     files = [
-        path for name in ("token", "secret", "cache.db", "telemetry.db") if (path := folder / name).exists()
+        path
+        for name in ("token", "secret", VAULT_FILE, "cache.db", "telemetry.db")
+        if (path := folder / name).exists()
     ]
     quoted = shlex.quote(str(folder))
     if barred := [path.name for path in files if not os.access(path, os.R_OK)]:

@@ -18,11 +18,19 @@ Site = Annotated[str | None, option(value="SITE", help="Only this site's rows.")
 
 
 @operator_commands.command()
-def doctor(as_json: Json = False) -> None:
+def doctor(
+    live: Annotated[
+        bool, option("--live", help="Also try each engine, tier and adapter once, on the internet.")
+    ] = False,
+    samples: Annotated[
+        Path | None, option(value="FILE", help="With --live: try these pages instead.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
     """Check each part, and name the fix."""
     from webstack.faces.cli.doctor import doctor
 
-    doctor(as_json)
+    doctor(as_json, live, samples)
 
 
 @operator_commands.command()
@@ -57,7 +65,7 @@ def backup(file: Annotated[Path, typer.Argument(help="The archive to write.")]) 
 
 @operator_commands.command()
 def restore(file: Annotated[Path, typer.Argument(help="An archive that `backup` wrote.")]) -> None:
-    """Replace the cache and the telemetry with a backup's."""
+    """Replace the cache and the telemetry with a backup's, and add its logins."""
     from webstack.faces.cli import upkeep
 
     upkeep.restore(file)

@@ -7,12 +7,12 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter
 
-from golden.content import Content, fold
+from webstack.faces.golden.content import Content, fold
 from webstack.models.source import Source
 from webstack_common.failures import ErrorClass, Reason
 from webstack_common.wire import Acceptance
 
-FOLDER = Path(__file__).parent
+PUBLIC_CASES = Path(__file__).with_name("public.toml")
 
 
 class Case(BaseModel):
@@ -42,18 +42,25 @@ class Case(BaseModel):
             if source.tier not in self.tiers:
                 steps = ", ".join(f"{step.tier}: {step.outcome}" for step in source.attempts)
                 yield f"The tier is not {' or '.join(self.tiers)} ({steps})."
-            if source.truncated or source.acceptance is Acceptance.PARTIAL:
-                yield "Only a part was read."
-            if fold(self.title) not in fold(source.title or ""):
-                yield f"The title {source.title!r} lacks {self.title!r}."
-            for name, least in self.at_least.items():
-                if content.counts[name] < least:
-                    yield f"It has {content.counts[name]} {name}, not {least} or more."
-            yield from (f"It lacks {text!r}." for text in self.phrases if fold(text) not in content.text)
-            yield from (
-                f"It lacks the exact {text!r}." for text in self.verbatim if text not in source.markdown
-            )
-        yield from (f"It holds {text!r}." for text in self.absent if fold(text) in content.text)
+            yield from self.shortfalls(source, content)
+            return
+        yield from self._intruders(content)
+
+    def shortfalls(self, source: Source, content: Content) -> Iterator[str]:
+        """Of a page that was read, by whichever tier. They repeat no word of it."""
+        if source.truncated or source.acceptance is Acceptance.PARTIAL:
+            yield "Only a part was read."
+        if fold(self.title) not in fold(source.title or ""):
+            yield f"The title lacks {self.title!r}."
+        for name, least in self.at_least.items():
+            if content.counts[name] < least:
+                yield f"It has {content.counts[name]} {name}, not {least} or more."
+        yield from (f"It lacks {text!r}." for text in self.phrases if fold(text) not in content.text)
+        yield from (f"It lacks the exact {text!r}." for text in self.verbatim if text not in source.markdown)
+        yield from self._intruders(content)
+
+    def _intruders(self, content: Content) -> Iterator[str]:
+        return (f"It holds {text!r}." for text in self.absent if fold(text) in content.text)
 
 
 def load_cases(path: Path) -> dict[str, Case]:
