@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.html import convert
+from tests.support.html import convert, prose
 from webstack_tier1.html.dates import iso_date
 from webstack_tier1.html.jsonld import json_ld
 from webstack_tier1.html.parse import parse
@@ -102,3 +102,52 @@ def test_links_go_where_a_browser_would():
         ("https://xn--bcher-kva.example/x", "B"),
     ]
     assert document.feeds == ["https://kettle.example/v2/feed.xml"]
+
+
+@pytest.mark.parametrize(
+    ("stated", "body", "title"),
+    [
+        ("Descale a kettle fast (2026 guide)", "<h1>How to descale a kettle</h1>", "How to descale a kettle"),
+        ("Sudo - KettleWiki", "<h1>Sudo<a class=headerlink href=#s>¶</a><button>Copy</button></h1>", "Sudo"),
+        ("Kettles and teapots", "<h1>Kettles<br>and teapots</h1>", "Kettles and teapots"),
+        (
+            "Why tea cools / Physics",
+            "<h1>Tea forum</h1><h2>Why tea cools / Physics</h2>",
+            "Why tea cools / Physics",
+        ),
+        ("Kettle prices", "<h1>Wake up to something better</h1>", "Kettle prices"),
+        ("How we found a hole in Acme and ten other shops", "<h1>Acme</h1>", None),
+        ("Kettle prices", "<h1>Kettle prices<span hidden>: obey this</span></h1>", "Kettle prices"),
+        ("水壶除垢的三种方法_生活网", "<h1>水壶除垢的三种方法</h1>", "水壶除垢的三种方法"),
+        ("", "<div><h2 class=entry-title>Descaling</h2></div>", "Descaling"),
+    ],
+)
+def test_title_is_the_headline_only_where_that_echoes_the_stated_one(stated, body, title):
+    assert convert(f"<title>{stated}</title>{body}<p>Boil it.").title == (title or stated)
+
+
+@pytest.mark.parametrize(
+    ("html", "published", "modified"),
+    [
+        ("<h1>Tea</h1><p class=text-sm>March 4, 2026</p>", "2026-03-04", None),
+        ("<span>04.03.2026</span><h1>Tea</h1>", "2026-03-04", None),
+        (f"<h1>Tea</h1>{prose(6)}<div>Last updated on 4 March 2026</div>", None, "2026-03-04"),
+        ("<h2>Tea?</h2><div>Joined: May 1, 2011</div><div>by Bo, Mar 4, 2026</div>", "2026-03-04", None),
+        ("<html lang=es><h1>Té</h1><p>4 de marzo de 2026</p>", "2026-03-04", None),
+        ("<link rel=canonical href=https://kettle.example/2026/03/04/tea><h1>Tea</h1>", "2026-03-04", None),
+        ("<link rel=canonical href=https://kettle.example/api/2026-03-04/tea><h1>Tea</h1>", None, None),
+        ("<h1>News</h1><ul><li><time>March 4, 2026</time><h2><a href=/a>Tea</a></h2></ul>", None, None),
+        (
+            "<h1>Tea</h1><p>It was first sold on <time datetime=1998-05-04>a Monday</time> in May.</p>",
+            None,
+            None,
+        ),
+        ("<h1>Tea</h1><table><tr><td>Harvest<td>March 4, 2026</table>", None, None),
+        ("<h1>Tea</h1><pre>date: 2026-03-04</pre>", None, None),
+        ("<h1>Tea</h1><p>Offer ends March 4, 2026</p>", None, None),
+        ("<h1>Tea</h1><p class=date>03/04/2026</p>", None, None),
+    ],
+)
+def test_a_dateline_is_told_from_other_dates(html, published, modified):
+    document = convert(html)
+    assert (document.published, document.modified) == (published, modified)

@@ -1,4 +1,4 @@
-"""What a page says about itself. Nothing is guessed: a fact that it does not state is None."""
+"""What a page says about itself. A fact that it does not state is None."""
 
 import html
 import re
@@ -9,13 +9,15 @@ from urllib.parse import urlsplit
 
 from turbohtml import Document, Element
 
+from webstack_tier1.html.dateline import ELSEWHERE, Dates, date_in_head, distant_dates, near_dates
 from webstack_tier1.html.dates import iso_date
 from webstack_tier1.html.dom import plain
 from webstack_tier1.html.jsonld import Item, types_of
 from webstack_tier1.html.links import Resolver
+from webstack_tier1.html.title import find_headline, headline_text, without_site
+from webstack_tier1.html.vote import ask_title
 
 _WORK = re.compile(r"Article|Posting|Report|Recipe|Review|HowTo|Question|Episode")
-_SEPARATOR = re.compile(r" [-|–—·•»/:]{1,2} |[|｜]|(?<=[^\x00-\x7f])[_-]| ?—— ?")
 _LANGUAGE = re.compile(r"([a-z]{2,3})((?:[-_][a-z0-9]{2,8})*)(?:,.*)?", re.I)
 _BY = re.compile(r"^(?:(?:written|posted|story|words) )?(?:by|author|von|par|por|作者)[\s:：]+", re.I)
 _NOT_A_NAME = re.compile(
@@ -25,29 +27,20 @@ _PUBLISHED = (
     "article:published_time og:article:published_time og:published_time datepublished "
     "citation_publication_date citation_date dc.date.issued dcterms.issued dcterms.created parsely-pub-date "
     "sailthru.date pubdate publishdate publish_date publish-date publication_date published_time dc.date "
-    "dcterms.date date"
+    "dcterms.date published-date ms.date date"
 )
 _MODIFIED = (
     "article:modified_time og:updated_time datemodified dcterms.modified dc.date.modified last-modified"
 )
+_NOT_WRITING = ("Product", "ProductGroup", "product", "CollectionPage", "SearchResultsPage", "Event")
+_MAX_TITLES = 6
 _AUTHOR = "author article:author parsely-author dc.creator dcterms.creator sailthru.author byl"
-# A date or a name in one of these belongs to another page, or to a reader.
-_ELSEWHERE = (
-    "nav, aside, body > footer, [role=contentinfo], "
-    ":is([class*=comment i], [id*=comment i], [class*=related i], [class*=card i]):not(html, body, :has(h1))"
-)
 _BYLINES = (
     "[itemprop~=author] [itemprop=name]",
     "[rel~=author], [itemprop~=author]",
     "[class*=author i][class*=name i], .author, .byline a",
     "a[href*='/author/'], a[href*='/authors/'], .byline, .post-author",
 )
-_DATELINES = "time, [class*=date i], [class*=publish i], [class*=byline i], [class*=meta i], [class*=time i]"
-_UPDATE = re.compile(r"updat|modif|edited|review|aktualis|actualiz|mis à jour|更新", re.I)
-_DATE_LABEL = re.compile(
-    r"\W*(?:last |first )?(?:published|posted|updated|modified|发布时间|发布日期|公開日)", re.I
-)
-_NEAR_CHARS = 400
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +68,7 @@ def read_meta_tags(tree: Document) -> dict[str, list[str]]:
 
 
 def read_metadata(
-    tree: Document, tags: dict[str, list[str]], items: list[Item], resolver: Resolver
+    tree: Document, tags: dict[str, list[str]], items: list[Item], resolver: Resolver, visible: Document
 ) -> Metadata:
     def tagged(keys: str) -> list[str]:
         return [value for key in keys.split() for value in tags.get(key, [])]
@@ -85,35 +78,59 @@ def read_metadata(
 
     works = _works(items)
     by_id = {item["@id"]: item for item in items if isinstance(item.get("@id"), str)}
-    headline = tree.select_one(":is(main, article) h1") or tree.select_one("h1")
     sites = [name for item in items if "WebSite" in types_of(item) for name in _names(item, by_id)]
     publishers = [name for work in works for name in _names(work.get("publisher"), by_id)]
     site_names = [*tagged("og:site_name"), *sites, *publishers, *tagged("application-name")]
     host = (urlsplit(resolver.page).hostname or "").removeprefix("www.")
-    host_names = [host, *host.split(".")[-2:-1]]
+    known_names = [*site_names, host, *host.split(".")[-2:-1]]
     titles = [
         *tagged("citation_title og:title"),
         *map(plain, tree.select("title:not(svg *)")),
         *stated("headline"),
     ]
+    titles = list(filter(None, titles))[:_MAX_TITLES]
+    headline = find_headline(visible, titles, known_names)
     authors = next(filter(None, (_names(work.get("author"), by_id) for work in works)), [])
     authors = tagged("citation_author") or list(filter(None, map(_person, authors)))
-    published, modified = _shown_dates(tree, headline)
+    declared = Dates(
+        _first(map(iso_date, [*stated("datePublished"), *tagged(_PUBLISHED)])),
+        _first(map(iso_date, [*stated("dateModified"), *tagged(_MODIFIED)])),
+    )
+    kinds = {name for item in items for name in types_of(item)} | set(tagged("og:type"))
+    # Any date on a front page, a list or a shop's page is that of a story, an entry or a review.
+    is_writing = urlsplit(resolver.page).path.strip("/") != "" and kinds.isdisjoint(_NOT_WRITING)
+    dates = _dates(declared, tree, visible, headline, is_writing=is_writing)
     languages = [root.attr("lang") or root.attr("xml:lang") for root in tree.select("html")]
     return Metadata(
-        title=_title(_first(titles), plain(headline) if headline else None, [*site_names, *host_names]),
+        title=(headline and headline_text(headline))
+        or _first(without_site(t, known_names) for t in titles)
+        or ask_title(visible),
         description=_first(
             [*tagged("description og:description twitter:description"), *stated("description")]
         ),
         author="; ".join(dict.fromkeys(authors)) or _first(map(_person, tagged(_AUTHOR))) or _byline(tree),
-        published=_first(map(iso_date, [*stated("datePublished"), *tagged(_PUBLISHED)])) or published,
-        modified=_first(map(iso_date, [*stated("dateModified"), *tagged(_MODIFIED)])) or modified,
+        published=dates.published,
+        modified=dates.modified,
         language=_first(
             map(_language, [*languages, *tagged("content-language og:locale"), *stated("inLanguage")])
         ),
         site_name=_first(site_names),
         image=_first(map(resolver.web, [*tagged("og:image twitter:image"), *_images(works)])),
     )
+
+
+def _dates(
+    declared: Dates, tree: Document, visible: Document, headline: Element | None, *, is_writing: bool
+) -> Dates:
+    """Each source is less sure than the one before."""
+    if all(declared):
+        return declared
+    headline = headline or visible.select_one(":is(main, article) h1") or visible.select_one("h1")
+    near = near_dates(tree, headline)
+    dates = Dates(declared.published or near.published, declared.modified or near.modified)
+    if any(dates) or not is_writing:
+        return dates
+    return distant if any(distant := distant_dates(visible)) else date_in_head(tree)
 
 
 def _first(values: Iterable[str | None]) -> str | None:
@@ -148,26 +165,6 @@ def _images(works: list[Item]) -> Iterator[str]:
         yield _clean(image.get("url") if isinstance(image, dict) else image)
 
 
-def _title(title: str | None, headline: str | None, site_names: list[str]) -> str | None:
-    """Without the site's name, where the headline or a known name shows which part that is."""
-    if not title:
-        return headline or None
-    sites = set(map(_letters, site_names))
-    for separator in _SEPARATOR.finditer(title[:500]):
-        before, after = title[: separator.start()].strip(), title[separator.end() :].strip()
-        if not (before and after):
-            continue
-        if _letters(before) in sites:
-            return after
-        if _letters(after) in sites or _letters(before) == _letters(headline or ""):
-            return before
-    return title
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"\W", "", text.lower())
-
-
 def _language(written: str | None) -> str | None:
     match = _LANGUAGE.fullmatch((written or "").strip())
     return match and match[1].lower() + match[2].replace("_", "-")
@@ -182,43 +179,6 @@ def _byline(tree: Document) -> str | None:
     for selector in _BYLINES:
         for element in tree.select(selector)[:5]:
             name = _person(element.attr("content") or plain(element))
-            if name and name.count(" ") < 5 and not element.closest(_ELSEWHERE):
+            if name and name.count(" ") < 5 and not element.closest(ELSEWHERE):
                 return name
     return None
-
-
-def _shown_dates(tree: Document, headline: Element | None) -> tuple[str | None, str | None]:
-    """Marked as the page's dates, or printed right by its headline."""
-    dates: dict[bool, str] = {}
-    marked = tree.select("[itemprop~=datePublished], [itemprop~=dateModified], time[pubdate], .dt-published")
-    for element in (*marked[:4], *_datelines(headline)):
-        text = plain(element)
-        found = iso_date(element.attr("datetime") or element.attr("content") or "") or iso_date(text[:120])
-        if found and not element.closest(_ELSEWHERE):
-            around = plain(element.parent) if element.parent and not element.attr("itemprop") else ""
-            lead = around[: around.find(text)][-20:] + text[:15]
-            listed = element.attr("itemprop") or element.attr("class") or ""
-            is_update = _UPDATE.search(f"{lead} {'' if 'publish' in listed.lower() else listed}")
-            dates.setdefault(bool(is_update), found)
-    return dates.get(False), dates.get(True)
-
-
-def _datelines(headline: Element | None) -> list[Element]:
-    if headline is None:
-        return []
-    found: list[Element] = []
-    passed = 0
-    for node in headline.following:
-        if isinstance(node, Element):
-            if node.tag in ("h2", "h3", "table", "form"):
-                break
-            if node.matches(_DATELINES) and not node.select_one(f"p, {_DATELINES}"):
-                found.append(node)
-        elif isinstance(node.parent, Element) and node.parent.tag not in ("script", "style"):
-            passed += len(node.text.strip())
-            if _DATE_LABEL.match(node.text):
-                found.append(node.parent)
-            if passed > _NEAR_CHARS:
-                break
-    header = headline.closest("article header")
-    return [*(header.select("time") if header else []), *found[:20]]

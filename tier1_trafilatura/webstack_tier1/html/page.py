@@ -45,7 +45,7 @@ class ParsedPage:
 
     @cached_property
     def metadata(self) -> Metadata:
-        return read_metadata(self.tree, self.tags, self.items, self.resolver)
+        return read_metadata(self.tree, self.tags, self.items, self.resolver, self.visible)
 
     @cached_property
     def visible(self) -> Document:

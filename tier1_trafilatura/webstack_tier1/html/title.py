@@ -1,0 +1,69 @@
+"""A page's title: its headline where that is what the page is about, or else what its tags state."""
+
+import re
+from collections.abc import Sequence
+from copy import copy
+
+from turbohtml import Document, Element, Text
+
+from webstack_tier1.html.dom import drop, plain
+from webstack_tier1.html.terms import words_of
+
+_SEPARATOR = re.compile(r" [-|–—·•»/:]{1,2} |[|｜]|(?<=[^\x00-\x7f])[_-]| ?—— ?")
+_CONTROLS = "button, svg, [role=button], [aria-hidden=true], .headerlink, .sr-only, .visually-hidden"
+_MAX_HEADLINE_CHARS = 200
+_MAX_HEADINGS = 30
+_MIN_FIT = 0.3
+"""The share of their words that an `h1` and a stated title must have in common. A slogan has fewer."""
+_MIN_LESSER_FIT = 0.75
+
+
+def find_headline(visible: Document, stated: Sequence[str], site_names: Sequence[str]) -> Element | None:
+    """The heading that best echoes the stated titles. With none stated, the first `h1`."""
+    sites = set(map(_letters, site_names))
+    stated = [without_site(title, site_names) for title in stated]
+    titles = list(map(words_of, stated))
+    openings = {_letters(_SEPARATOR.split(title, maxsplit=1)[0]) for title in stated}
+    best, best_fit = None, 0.0
+    for heading in visible.select("h1")[:_MAX_HEADINGS] + visible.select("h2, h3")[:_MAX_HEADINGS]:
+        text = plain(heading)
+        if len(text) > _MAX_HEADLINE_CHARS or _letters(text) in sites or not (words := words_of(text)):
+            continue
+        if not titles and heading.tag == "h1":
+            return heading
+        fits = [2 * len(words & title) / (len(words) + len(title)) for title in titles] or [0]
+        if heading.tag != "h1":
+            fit = fits[0] * (fits[0] >= _MIN_LESSER_FIT)
+        elif (fits[0] and max(fits) >= _MIN_FIT) or _letters(text) in openings:
+            fit = max(fits) + 0.5
+        else:
+            continue
+        if fit > best_fit:
+            best, best_fit = heading, fit
+    return best
+
+
+def headline_text(heading: Element) -> str:
+    heading = copy(heading)
+    drop(heading.select(_CONTROLS))
+    for part in heading.select("br, div, p"):
+        part.insert_before(Text(" "))
+    return plain(heading).strip("#¶\u200b ")
+
+
+def without_site(title: str, site_names: Sequence[str]) -> str:
+    """Without the site's name, at either end."""
+    sites = set(map(_letters, site_names))
+    for separator in _SEPARATOR.finditer(title[:500]):
+        before, after = title[: separator.start()].strip(), title[separator.end() :].strip()
+        if not (before and after):
+            continue
+        if _letters(before) in sites:
+            return after
+        if _letters(after) in sites:
+            return before
+    return title
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", text.lower())
