@@ -62,9 +62,8 @@ def main() -> None:
         counts.update(pages=1, with_data=bool(whole.structured), with_additions=has_grown)
         kinds.update({each["type"] for each in whole.structured["items"]} if whole.structured else ())
         if sample:
-            changes.append(
-                has_grown and scorer.f1(whole.markdown, sample) - scorer.f1(prose.markdown, sample)
-            )
+            before, after = (scorer.f1([(sample, scorer.count(d.markdown, sample))]) for d in (prose, whole))
+            changes.append(after - before)
         else:
             counts["walls_let_through"] += _passes(snapshot, whole) and not _passes(snapshot, prose)
 

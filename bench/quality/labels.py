@@ -2,14 +2,36 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
 from webstack_tier1.html.shape import Floats
 
-_WORD = re.compile(r"\w+")
+# These scripts have no spaces. Whole clauses would match only where the true text breaks them alike.
+_UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 _SEED = 3
 _MAX_PLACES = 20
+
+
+def split_words(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
+def label_snippets(texts: list[str], wanted: Sequence[str], unwanted: Sequence[str]) -> Floats:
+    """1 or 0 for a block that holds a snippet, or a part of one. NaN for all others."""
+    blocks = ["".join(split_words(text)) for text in texts]
+    page, ends = "".join(blocks), np.cumsum([len(block) for block in blocks])
+    labels = np.full(len(blocks), np.nan)
+    for label, snippets in ((0, unwanted), (1, wanted)):
+        for snippet in filter(None, ("".join(split_words(each)) for each in snippets)):
+            starts = [match.start() for match in re.finditer(re.escape(snippet), page)]
+            # Every copy of an unwanted snippet is unwanted. Of a wanted one, any copy will do.
+            for start in starts if len(starts) == 1 or not label else []:
+                first, last = np.searchsorted(ends, [start, start + len(snippet) - 1], side="right")
+                labels[first : last + 1] = label
+    return labels
 
 
 def label_blocks(texts: list[str], truth: str) -> Floats:
@@ -18,9 +40,9 @@ def label_blocks(texts: list[str], truth: str) -> Floats:
     Each true word is claimed once, by the longest run that matches it. So a heading is content,
     while its copy in the table of contents is not.
     """
-    blocks = [_WORD.findall(text.lower()) for text in texts]
+    blocks = list(map(split_words, texts))
     page = [word for block in blocks for word in block]
-    true = _WORD.findall(truth.lower())
+    true = split_words(truth)
     matched, claimed = np.zeros(len(page), dtype=bool), np.zeros(len(true), dtype=bool)
     source = np.zeros(len(true), dtype=int)
     for length, here, there in sorted(_runs(page, true), key=lambda run: -run[0]):

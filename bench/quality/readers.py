@@ -15,8 +15,9 @@ from tests.support.site import Site
 from tests.support.stack import open_test_stack, read
 from webstack.core.stack import Stack
 from webstack_common.failures import Failure
-from webstack_common.wire import ConvertOptions, Document, Snapshot
+from webstack_common.wire import Acceptance, ConvertOptions, Document, Snapshot
 from webstack_tier1.convert import convert
+from webstack_tier1.html.content import MAY_LACK_CONTENT
 from webstack_tier1.html.model import Model
 from webstack_tier1.pool import ConverterPool
 
@@ -27,6 +28,9 @@ class Reading:
     cpu_seconds: float
     metadata: dict[str, str | None] = field(default_factory=dict)
     """Title, author and date. Empty for a reader that is not asked for them."""
+    warned: bool = False
+    """That content may be missing."""
+    is_accepted: bool = False
 
 
 class _TimedConverter(ConverterPool):
@@ -59,8 +63,11 @@ class ReadPath:
             "title": source.title,
             "author": source.author,
             "date": source.published or source.modified,
+            "modified": source.modified,
         }
-        return Reading(source.markdown, self.converter.cpu_seconds, metadata)
+        warned = any(warning.startswith(MAY_LACK_CONTENT) for warning in source.warnings)
+        is_accepted = source.acceptance is Acceptance.ACCEPTED
+        return Reading(source.markdown, self.converter.cpu_seconds, metadata, warned, is_accepted)
 
     def url(self, sample: Sample) -> str:
         return str(self.site.url(f"/{sample.id}/page"))

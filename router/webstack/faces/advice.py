@@ -62,6 +62,11 @@ _WORDINGS: dict[str, tuple[str, ...]] = {
         "Try another {source}, or leave out {exclude}.",
         "Try another URL of the site.",
     ),
+    "Use extract with whole_page to get them.": (
+        "Use {whole_page} to get them.",
+        "Ask {extract} for the whole page to get them.",
+        "",
+    ),
     "Use extract with a query": ("Use {extract} with a query", "Read the page"),
     "; extract with a query needs none.": ("; {extract} with a query needs none.", "."),
     "Extract with a query needs no model.": ("With a query, {extract} needs no model.", ""),

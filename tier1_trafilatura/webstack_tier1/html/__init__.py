@@ -28,10 +28,9 @@ def convert_html(page: ParsedPage, options: ConvertOptions) -> Document | Failur
     if failure := apply_selectors(draft, body, options):
         return failure
     simplify(body)
-    if not (options.selector or options.whole_page):
-        keep_main_content(body, page.hints(body))
+    warnings = [] if options.selector or options.whole_page else keep_main_content(body, page.hints(body))
     if not (page.rendered or options.selector) and may_lack_content(body):
-        body = _recover(page, body.text, options) or body
+        body, warnings = _recover(page, body.text, options) or (body, warnings)
     markdown, anchors = to_markdown(body, page.resolver, link_targets=options.link_targets)
     return Document(
         markdown=markdown,
@@ -39,11 +38,12 @@ def convert_html(page: ParsedPage, options: ConvertOptions) -> Document | Failur
         links=find_links(page.tree, page.resolver),
         feeds=find_feeds(page.tree, page.resolver),
         anchors=anchors,
+        warnings=warnings,
         **asdict(page.metadata),
     )
 
 
-def _recover(shell: ParsedPage, shown: str, options: ConvertOptions) -> Element | None:
+def _recover(shell: ParsedPage, shown: str, options: ConvertOptions) -> tuple[Element, list[str]] | None:
     if not (embedded := find_embedded(shell, shown)):
         return None
     title = shell.metadata.title
@@ -53,5 +53,5 @@ def _recover(shell: ParsedPage, shown: str, options: ConvertOptions) -> Element 
     apply_selectors(draft, body, options)
     simplify(body)
     if embedded.is_page and not options.whole_page:
-        keep_main_content(body, shell.hints(body))
-    return body
+        return body, keep_main_content(body, shell.hints(body))
+    return body, []

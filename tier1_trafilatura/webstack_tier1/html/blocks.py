@@ -68,6 +68,7 @@ def lay_out(body: Element) -> BoxTree:
     layout = BoxTree([Box(body, "body", 0, 0, 0)])
     boxes, blocks = layout.boxes, layout.blocks
     block: Block | None = None
+    texts: list[list[str]] = []
     # A stack, since pages nest deeper than Python recurses. Each entry has the children still to visit,
     # their box, the inline elements around them, and whether the box ends with them.
     stack: list[tuple[Iterator[Node], int, tuple[Element, ...], str | None, bool]] = [
@@ -77,12 +78,16 @@ def lay_out(body: Element) -> BoxTree:
         children, box, inline, href, closes = stack[-1]
         for node in children:
             if isinstance(node, Text):
-                if not node.data.isspace() and (size := len(node.data)):
+                data = node.data
+                if data and not data.isspace():
                     if block is None:
                         blocks.append(block := Block(box, inline))
-                    _add(block, inline, href, size)
+                        texts.append([])
+                    if inline:
+                        _add(block, inline[-1].tag, href, len(data))
                 if block is not None:
                     block.nodes.append(node)
+                    texts[-1].append(data)
             elif isinstance(node, Element):
                 tag = node.tag
                 is_block = tag in BLOCK_TAGS or ("-" in tag and node.select_one(ANY_BLOCK) is not None)
@@ -94,7 +99,7 @@ def lay_out(body: Element) -> BoxTree:
                 if block is None:
                     layout.images += [(node, len(blocks))] if tag == "img" else []
                 elif is_block or tag == "br":
-                    block.nodes.append(Text(" "))
+                    texts[-1].append(" ")
                 if len(node):
                     target = node.attr("href") if tag == "a" else href
                     stack.append((iter(node), box, (*inline[-2:], node), target, False))
@@ -105,39 +110,49 @@ def lay_out(body: Element) -> BoxTree:
                 boxes[box].end, block = len(blocks), None
                 if box and boxes[box].start == len(blocks):
                     del boxes[box:]
-    _read(layout)
+    _read(layout, texts)
     return layout
 
 
-def _add(block: Block, inline: tuple[Element, ...], href: str | None, size: int) -> None:
+def _add(block: Block, tag: str, href: str | None, size: int) -> None:
     if href is not None:
         block.links += 1
         block.link_chars += size
         block.jump_chars += size * href.startswith("#")
-    if inline:
-        block.bold_chars += size * (inline[-1].tag in ("b", "strong"))
-        block.code_chars += size * (inline[-1].tag == "code")
+    if tag in ("b", "strong"):
+        block.bold_chars += size
+    elif tag == "code":
+        block.code_chars += size
 
 
-def _read(layout: BoxTree) -> None:
+def _read(layout: BoxTree, texts: list[list[str]]) -> None:
     # The body's classes describe the theme, and every block would inherit them.
+    more = _more_names(layout.boxes[0].element)
+
+    def describe(element: Element) -> tuple[str, frozenset[str]]:
+        return _split_names(element.tag, (element.attr("class") or "")[:300], more.get(element, ""))
+
     for box in layout.boxes[1:]:
-        box.kind, box.names = _describe(box.element)
-    for block in layout.blocks:
-        block.names = block.names.union(*[_describe(element)[1] for element in block.inline])
-        block.text = " ".join("".join([node.data for node in block.nodes]).split())
-        unspaced = count_words(block.text) if _UNSPACED.search(block.text) else 0
-        block.words = unspaced or block.text.count(" ") + 1
+        box.kind, box.names = describe(box.element)
+    for block, parts in zip(layout.blocks, texts, strict=True):
+        for element in block.inline:
+            names = describe(element)[1]
+            block.names = block.names | names if block.names else names
+        words = "".join(parts).split()
+        block.text = text = " ".join(words)
+        block.words = (not text.isascii() and _UNSPACED.search(text) and count_words(text)) or len(words)
 
 
-def _describe(element: Element) -> tuple[str, frozenset[str]]:
-    attr = element.attr
-    more = [attr(name) or "" for name in element.attrs if name in _NAMING]
-    hidden = "ariahidden" if attr("aria-hidden") == "true" else ""
-    return _split_names(element.tag, (attr("class") or "")[:300], " ".join(more)[:200], hidden)
+def _more_names(body: Element) -> dict[Element, str]:
+    """Each element's names beside its classes. Few have any, so a search is quicker than asking each."""
+    found = dict.fromkeys(body.select("[aria-hidden=true]"), "ariahidden")
+    for name in _NAMING:
+        for element in body.select(f"[{name}]"):
+            found[element] = f"{found.get(element, '')} {(element.attr(name) or '')[:100]}"
+    return found
 
 
-@lru_cache(maxsize=2048)
-def _split_names(tag: str, classes: str, *more: str) -> tuple[str, frozenset[str]]:
+@lru_cache(maxsize=4096)
+def _split_names(tag: str, classes: str, more: str) -> tuple[str, frozenset[str]]:
     kind = f"{tag}.{classes.strip().partition(' ')[0].rstrip('0123456789')}"
-    return kind, frozenset([f"<{tag}>", *map(str.lower, _NAME_PART.findall(" ".join((classes, *more))))])
+    return kind, frozenset([f"<{tag}>", *map(str.lower, _NAME_PART.findall(f"{classes} {more}"))])

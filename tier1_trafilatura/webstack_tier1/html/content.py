@@ -7,34 +7,57 @@ from webstack_tier1.html.blocks import BoxTree, lay_out
 from webstack_tier1.html.dom import drop
 from webstack_tier1.html.features import PRICE, Hints, find_title
 from webstack_tier1.html.mend import Choice, mend
-from webstack_tier1.html.model import load_model
+from webstack_tier1.html.model import expected_f1, load_model
 from webstack_tier1.html.navigation import NAVIGATION_WORDS, is_navigation
 from webstack_tier1.html.shape import Floats
+from webstack_tier1.html.vote import vote
+
+MAY_LACK_CONTENT = "Some content may be missing"
 
 _SHORT_PAGE_WORDS = 120
 _BOOK_BLOCKS = 30_000
 _PRICE_REACH = 15
+_WARN_ABOVE_SHARE = 0.06
+"""Of the content that the model expects, the share that it expects among the blocks left out."""
+_MIN_LOST_WORDS = 30
+_PLAUSIBLE = 0.2
 
 
-def keep_main_content(body: Element, hints: Hints) -> None:
+def keep_main_content(body: Element, hints: Hints) -> list[str]:
+    """Gives a warning, if much that may be content went with the rest."""
     layout = lay_out(body)
-    if layout.blocks:
-        _prune(layout, _choose(layout, hints))
+    if not layout.blocks:
+        return []
+    kept, warnings = _choose(layout, hints)
+    _prune(layout, kept)
+    return warnings
 
 
-def _choose(layout: BoxTree, hints: Hints) -> Choice:
+def _choose(layout: BoxTree, hints: Hints) -> tuple[Choice, list[str]]:
     words = np.array([block.words for block in layout.blocks], dtype=float)
     outside_chrome = _outside_navigation(layout)
     # Beside a short text, a mistake would cost too much. Beside a whole book, the menus cost nothing.
     if 0 < words @ outside_chrome <= _SHORT_PAGE_WORDS or len(words) > _BOOK_BLOCKS:
-        return outside_chrome
-    kept = _most_promising(load_model().chances(layout, hints), words)
+        return outside_chrome, []
+    chances = load_model().chances(layout, hints, vote)
+    kept = _most_promising(chances, words)
     if (title := find_title(layout, hints.title)) is not None:
         kept[title] = True
         if "product" in hints.kinds.lower():
             _keep_price(layout, kept, title)
     mend(layout, kept)
-    return kept
+    return kept, _warn_of_loss(chances, words, kept, outside_chrome)
+
+
+def _warn_of_loss(chances: Floats, words: Floats, kept: Choice, outside_chrome: Choice) -> list[str]:
+    expected = chances * words
+    left_out = int(words @ (~kept & (outside_chrome | (chances > _PLAUSIBLE))))
+    if expected @ ~kept <= _WARN_ABOVE_SHARE * expected.sum() or left_out < _MIN_LOST_WORDS:
+        return []
+    return [
+        f"{MAY_LACK_CONTENT}: {int(words @ kept):,} words were kept, and {left_out:,} more outside the menus "
+        "were left out. Use extract with whole_page to get them."
+    ]
 
 
 def _keep_price(layout: BoxTree, kept: Choice, title: int) -> None:
@@ -56,9 +79,7 @@ def _outside_navigation(layout: BoxTree) -> Choice:
 
 def _most_promising(chances: Floats, words: Floats) -> Choice:
     """The likeliest blocks, up to where the expected F1 of the words stops rising."""
-    order = np.argsort(-chances, kind="stable")
-    expected = np.cumsum((chances * words)[order]) / (np.cumsum(words[order]) + chances @ words)
-    return chances >= float(chances[order[expected.argmax()]])
+    return chances >= float(np.sort(chances)[::-1][expected_f1(chances, words).argmax()])
 
 
 def _prune(layout: BoxTree, kept: Choice) -> None:

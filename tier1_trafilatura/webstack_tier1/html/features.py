@@ -1,43 +1,64 @@
-"""The numbers that describe each block to the model. A change here needs the model rebuilt."""
+"""The named columns that describe each block to the model. A change here needs the model rebuilt."""
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
 
 import numpy as np
 from turbohtml import Element
 
 from webstack_tier1.html.blocks import BoxTree
 from webstack_tier1.html.dom import HEADINGS
-from webstack_tier1.html.shape import Floats, Shape, first_ancestor, running, total
+from webstack_tier1.html.shape import HOLDERS, SPANS, Flags, Floats, Indexes, Shape, running
+from webstack_tier1.html.terms import Bag, words_of
 
-_PUNCTUATION = re.compile(r"[,.;?!](?: |$)|[，。、；？！،؟।]")
-_SENTENCE_END = tuple('.?!。？！؟।”"')
-_DIGIT = re.compile(r"\d")
+Columns = dict[str, Floats | Flags | Indexes | float]
+"""A value for each block, or one for the whole page."""
+
 PRICE = re.compile(r"[$€£¥₹₩] ?\d|\d ?[€元円₽]")
-_TERM = re.compile(r"[\u3040-\u9fff]{2}|[^\W\d\u3040-\u9fff]{4,}")
-_OWN_TAGS = [("p",), ("li",), ("h1",), ("h2",), ("h3", "h4", "h5", "h6"), ("pre",), ("table",), ("dt", "dd")]
-_TAG_FLAGS = {tag: [tag in group for group in _OWN_TAGS] for tags in _OWN_TAGS for tag in tags}
-_NO_FLAGS = [False] * len(_OWN_TAGS)
-_REGIONS = [
-    {"<main>", "main"},
-    {"<article>"},
-    {"<nav>", "navigation", "nav", "menu"},
-    {"<header>", "banner"},
-    {"<footer>", "contentinfo", "footer"},
-    {"<aside>", "complementary", "sidebar"},
-    {"<form>"},
-    {"<li>"},
-    {"<figure>"},
-    {"<blockquote>"},
-    {"comment", "comments"},
-    {"related", "recommended", "recommendations"},
-    {"ariahidden", "modal", "dialog", "popup"},
-]
-_PAGE_KINDS = [
-    re.compile(kind, re.I)
-    for kind in ("article|blogposting", "product", "forum|qapage|question", "itemlist|collection")
-]
+_CHARACTERS = {
+    "digits": "0123456789",
+    "capitals": "".join(filter(str.isupper, map(chr, range(0x530)))),
+    "commas": ",;，、；،",
+    "stops": ".?!。？！؟।",
+    "quotes": '"”“»«」',
+    "colons": ":：",
+    "ellipses": "…",
+    "separators": "|/·•>›–-",
+    "brackets": "()[]（）【】",
+    "currencies": "$€£¥₹₩元円₽￥",
+    "copyrights": "©",
+}
+_CHARACTER_CLASS = np.zeros(0x10000, dtype=np.uint8)
+for _number, _members in enumerate(_CHARACTERS.values(), 1):
+    _CHARACTER_CLASS[list(map(ord, _members))] = _number
+_TAGS = {"p": "p", "li": "li", "h1": "h1", "h2": "h2", "pre": "pre", "table": "table", "dt": "dd", "dd": "dd"}
+_TAG_NUMBERS = {tag: list(_TAGS).index(group) for tag, group in _TAGS.items()}
+_REGIONS = {
+    "main": {"<main>", "main"},
+    "article": {"<article>"},
+    "nav": {"<nav>", "navigation", "nav", "menu"},
+    "header": {"<header>", "banner"},
+    "footer": {"<footer>", "contentinfo", "footer"},
+    "aside": {"<aside>", "complementary", "sidebar"},
+    "form": {"<form>"},
+    "list": {"<li>"},
+    "figure": {"<figure>", "caption"},
+    "quote": {"<blockquote>"},
+    "comments": {"comment", "comments"},
+    "reviews": {"review", "reviews"},
+    "related": {"related", "recommended", "recommendations"},
+    "filters": {"filter", "filters", "facet", "facets"},
+    "dialog": {"ariahidden", "modal", "dialog", "popup"},
+}
+_DECLARED_KINDS = {
+    "article": re.compile("article|blogposting", re.I),
+    "product": re.compile("product", re.I),
+    "thread": re.compile("forum|qapage|question", re.I),
+    "list": re.compile("itemlist|collection", re.I),
+}
 _PROSE_WORDS = 15
 _SURE = 0.7
 _FAR = 10_000
@@ -55,94 +76,151 @@ class Hints:
     """Where the parser's own scoring of paragraphs finds the content."""
 
 
-def describe(layout: BoxTree, shape: Shape, hints: Hints) -> Floats:
-    """A row for each block, from the page alone."""
-    own, regions = _own_columns(layout, hints), _region_columns(layout, shape)
-    words, linked, punctuated, topical, repeated, priced = own[:6]
+def describe(layout: BoxTree, shape: Shape, hints: Hints, wording: list[Bag]) -> Columns:
+    """From the page alone."""
+    own = _own_columns(layout, shape, hints, wording)
+    regions = _region_columns(layout, shape)
+    words, linked, priced = shape.words, own["linked"], own["priced"]
     prose = words * (1 - linked) * (words >= _PROSE_WORDS)
-    all_prose = max(prose.sum(), 1)
-    images = np.bincount([at for _, at in layout.images], minlength=len(words) + 1).astype(float)
-    depth = np.array([box.depth for box in layout.boxes])[shape.box]
-    place, kind = shape.place, shape.kind
-
-    # Where it lies.
-    columns = [
-        *own,
-        *regions,
-        depth,
-        depth - np.average(depth, weights=prose + 0.01),
-        shape.box_twins[shape.box],
-    ]
-    columns += [place / len(words), running(words)[:-1] / words.sum(), running(prose)[:-1] / all_prose]
-    columns += [images[:-1], place - shape.heading]
-    # Its neighbours, and the other blocks of its kind.
-    columns += [shape.shifted(values, by) for values in (words, linked) for by in (-1, 1)]
-    columns += [shape.shifted(kind.astype(float), by) == kind for by in (-1, 1)]
-    columns += [np.bincount(kind)[kind], np.bincount(kind, prose)[kind] / all_prose]
-    columns += [shape.mean_of_kind(words), shape.mean_of_kind(linked)]
-    # What surrounds it.
-    columns += shape.means(linked, shape.surroundings)
-    for span in shape.surroundings:
-        columns += [total(prose, span) / all_prose, total(words, span) / np.maximum(span[1] - span[0], 1)]
-    for boxes, span in zip(shape.ancestors[:3], shape.holders, strict=False):
-        columns += [span[1] - span[0], shape.box_twins[boxes], total(images, span)]
-    for values in (punctuated, topical, repeated, priced):
-        columns += shape.means(values, [shape.holders[1], shape.holders[4]])
-    columns += [*_densest_columns(layout, shape, hints), *_title_columns(layout, shape, hints)]
-    # The page as a whole.
-    page = [words.sum(), all_prose, len(words), priced.sum()]
-    page += [np.average(values, weights=words) for values in (linked, *regions[:2])]
-    page += [bool(pattern.search(hints.kinds)) for pattern in _PAGE_KINDS]
-    columns += [np.full(len(words), value) for value in page]
-    return np.array(columns, dtype=float).T
-
-
-def _own_columns(layout: BoxTree, hints: Hints) -> Floats:
-    title, description = hints.title.lower(), hints.description[:40]
-    topic = set(_TERM.findall(f"{title} {hints.description.lower()}"))
-    copies = Counter(block.text for block in layout.blocks)
-    seen: set[str] = set()
-    rows = []
-    for block in layout.blocks:
-        text, size, tag = block.text, len(block.text), layout.boxes[block.box].tag
-        head = text[:400]
-        terms = _TERM.findall(head.lower())
-        rows.append((
-            block.words,
-            min(block.link_chars / size, 1),
-            len(_PUNCTUATION.findall(head)) * size / len(head) / block.words,
-            len(topic.intersection(terms)) / (len(terms) + 1),
-            text in seen,
-            bool(PRICE.search(head)),
-            tag in HEADINGS,
-            copies[text],
-            block.links,
-            block.jump_chars / size,
-            block.bold_chars / size,
-            block.code_chars / size,
-            len(_DIGIT.findall(head)) / len(head),
-            text.endswith(_SENTENCE_END),
-            text.endswith(("…", "...", "…]", "...]")),
-            text.endswith((":", "：")),
-            "©" in head,
-            bool(description) and description in text,
-            *_TAG_FLAGS.get(tag, _NO_FLAGS),
-        ))  # fmt: skip
-        seen.add(text)
-    return np.array(rows, dtype=float).T
-
-
-def _region_columns(layout: BoxTree, shape: Shape) -> list[Floats]:
-    """For each of `_REGIONS`, whether the block lies in one."""
-    own = {
-        names: sum(1 << bit for bit, region in enumerate(_REGIONS) if region & names)
-        for names in {box.names for box in layout.boxes}
+    all_prose, all_words = max(prose.sum(), 1), words.sum()
+    images = np.bincount([at for _, at in layout.images], minlength=len(words) + 1)[:-1].astype(float)
+    depth, place, kind = shape.box_depth[shape.box], shape.place, shape.kind
+    span_blocks = shape.ends - shape.starts
+    near, cards = HOLDERS[:3], ("card", "card_list")
+    columns: Columns = {
+        **own,
+        **regions,
+        **_title_columns(layout, shape, hints, prose),
+        **_densest_columns(layout, shape, hints),
+        # Where it lies.
+        "depth": depth,
+        "depth_below_prose": depth - depth @ (prose + 0.01) / (prose + 0.01).sum(),
+        "twins": shape.box_twins[shape.box],
+        "share_of_blocks_before": place / len(words),
+        "share_of_words_before": running(words)[:-1] / all_words,
+        "share_of_prose_before": running(prose)[:-1] / all_prose,
+        "images_before": images,
+        "blocks_since_heading": place - shape.heading,
+        "heading_linked": linked[shape.heading],
+        "heading_words": words[shape.heading],
+        "heading_topical": own["topical"][shape.heading],
+        # Its neighbours, and the other blocks of its kind.
+        **_neighbours("words", words, shape, (-1, 1)),
+        **_neighbours("linked", linked, shape, (-1, 1)),
+        "same_kind_before": kind.take(place - 1, mode="clip") == kind,
+        "same_kind_after": kind.take(place + 1, mode="clip") == kind,
+        "kind_blocks": np.bincount(kind)[kind],
+        "kind_share_of_prose": np.bincount(kind, prose)[kind] / all_prose,
+        "kind_words": shape.mean_of_kind(words),
+        "kind_linked": shape.mean_of_kind(linked),
+        "kind_cut_short": shape.mean_of_kind(own["ends_in_ellipsis"]),
+        "kind_repeated": shape.mean_of_kind(own["repeated"]),
+        # What surrounds it.
+        **_over("linked", shape.means(linked)),
+        **_over("share_of_prose", shape.totals(prose) / all_prose),
+        **_over("block_words", shape.span_words / np.maximum(span_blocks, 1)),
+        **_over("blocks", span_blocks, (*near, *cards)),
+        **_over("blocks_before", place - shape.starts, ("parent", *cards)),
+        **_over("images", shape.totals(images), (*near, *cards)),
+        **_over("share_of_prices", shape.totals(priced) / (priced.sum() + 1), ("tenth_of_page", *cards)),
+        **{f"twins_of_{name}": shape.box_twins[shape.holders[name]] for name in (*near, "card")},
+        # The page as a whole.
+        "page_words": all_words,
+        "page_prose": all_prose,
+        "page_blocks": len(words),
+        "page_prices": priced.sum(),
+        "page_linked": linked @ words / all_words,
+        "page_in_main": regions["in_main"] @ words / all_words,
+        "page_in_article": regions["in_article"] @ words / all_words,
+        **{f"declared_{name}": bool(kind.search(hints.kinds)) for name, kind in _DECLARED_KINDS.items()},
     }
+    for name in ("punctuated", "topical", "repeated", "priced"):
+        columns |= _over(name, shape.means(own[name]), ("grandparent", "tenth_of_page", "card_list"))
+    return columns
+
+
+def _over(name: str, rows: Floats | Indexes, spans: Sequence[str] = SPANS) -> Columns:
+    return {column: rows[row] for column, row in _span_columns(name, spans)}
+
+
+@cache
+def _span_columns(name: str, spans: Sequence[str]) -> list[tuple[str, int]]:
+    return [(f"{name}_in_{span}", SPANS.index(span)) for span in spans]
+
+
+def _neighbours(name: str, values: Floats, shape: Shape, steps: Iterable[int]) -> Columns:
+    return {f"{name}_at_{step:+}": shape.shifted(values, step) for step in steps}
+
+
+def _own_columns(layout: BoxTree, shape: Shape, hints: Hints, wording: list[Bag]) -> dict[str, Floats]:
+    blocks, description = layout.blocks, hints.description[:40] or "\0"
+    topic = {word for word in words_of(f"{hints.title} {hints.description}") if len(word.encode()) > 3}
+    texts = [block.text for block in blocks]
+    copies, first = Counter(texts), dict(zip(reversed(texts), range(len(texts) - 1, -1, -1), strict=True))
+    size, linked, jumping, bold, code, links, shared, terms, count, first_at, described, dotted = np.array(
+        [
+            (
+                len(text), block.link_chars, block.jump_chars, block.bold_chars, block.code_chars,
+                block.links, len(topic & words), len(words), copies[text], first[text], description in text,
+                text.endswith(("...", "...]", "…]")),
+            )
+            for block, text, words in zip(blocks, texts, wording, strict=True)
+        ],
+        dtype=float,
+    ).T  # fmt: skip
+    counts, last = _count_characters(texts, size.astype(np.intp))
+    tags = np.array([_TAG_NUMBERS.get(box.tag, -1) for box in layout.boxes])[shape.box]
+    columns = {
+        "words": shape.words,
+        "word_length": size / shape.words,
+        "linked": np.minimum(linked / size, 1),
+        "links": links,
+        "linked_within_page": jumping / size,
+        "bold": bold / size,
+        "code": code / size,
+        "topical": shared / (terms + 1),
+        "share_of_topic": shared / (len(topic) + 1),
+        "repeated": first_at < shape.place,
+        "copies": count,
+        "holds_description": described,
+        "punctuated": (counts["commas"] + counts["stops"]) / shape.words,
+        "priced": counts["currencies"] * counts["digits"] > 0,
+        "copyright": counts["copyrights"],
+        **{name: counts[name] / size for name in ("digits", "capitals", "colons", "separators", "brackets")},
+        "ends_sentence": last["stops"] | last["quotes"],
+        "ends_in_ellipsis": last["ellipses"] | (dotted > 0),
+        "ends_in_colon": last["colons"],
+        "is_heading": shape.is_heading,
+        **{f"is_{group}": tags == _TAG_NUMBERS[group] for group in _TAGS.values()},
+    }
+    return {name: np.asarray(values, dtype=float) for name, values in columns.items()}
+
+
+def _count_characters(texts: list[str], sizes: Indexes) -> tuple[dict[str, Floats], dict[str, Flags]]:
+    """For each of `_CHARACTERS`: how many each text has, and whether it ends in one."""
+    points = np.frombuffer("".join(texts).encode("utf-32-le", "replace"), dtype=np.uint32)
+    classes, width = _CHARACTER_CLASS.take(points, mode="clip"), len(_CHARACTERS) + 1
+    ends, marked = sizes.cumsum(), np.flatnonzero(classes)
+    cells = ends.searchsorted(marked, side="right") * width + classes[marked]
+    counts = np.bincount(cells, minlength=len(texts) * width).reshape(-1, width).T.astype(float)
+    last = classes[ends - 1]
+    return (
+        dict(zip(_CHARACTERS, counts[1:], strict=True)),
+        {name: last == number for number, name in enumerate(_CHARACTERS, 1)},
+    )
+
+
+@lru_cache(maxsize=4096)
+def _region_bits(names: Bag) -> int:
+    return sum(1 << bit for bit, region in enumerate(_REGIONS.values()) if not region.isdisjoint(names))
+
+
+def _region_columns(layout: BoxTree, shape: Shape) -> dict[str, Indexes]:
     inherited = [0]
     for box in layout.boxes[1:]:
-        inherited.append(inherited[box.parent] | own[box.names])
-    masks = np.array(inherited)[shape.box]
-    return [masks >> bit & 1 for bit in range(len(_REGIONS))]
+        inherited.append(inherited[box.parent] | _region_bits(box.names))
+    bits = np.array(inherited)[shape.box] >> np.arange(len(_REGIONS))[:, None] & 1
+    return {f"in_{name}": row for name, row in zip(_REGIONS, bits, strict=True)}
 
 
 def find_title(layout: BoxTree, title: str) -> int | None:
@@ -160,53 +238,113 @@ def find_title(layout: BoxTree, title: str) -> int | None:
     return best
 
 
-def _densest_columns(layout: BoxTree, shape: Shape, hints: Hints) -> list[Floats]:
-    inside = np.zeros_like(shape.words)
-    for box in layout.boxes:
-        if box.element == hints.densest:
-            inside[box.start : box.end] = 1
-    return [inside, np.full(len(inside), np.average(inside, weights=shape.words))]
+def _densest_columns(layout: BoxTree, shape: Shape, hints: Hints) -> Columns:
+    tag = hints.densest.tag if hints.densest is not None else ""
+    found = [n for n, box in enumerate(layout.boxes) if box.tag == tag and box.element == hints.densest]
+    inside = shape.inside(found[0]) if found else shape.place < 0
+    return {
+        "in_densest": inside,
+        "blocks_past_densest": shape.place - shape.box_end[found[0]] if found else 0,
+        "page_in_densest": inside @ shape.words / shape.words.sum(),
+    }
 
 
-def _title_columns(layout: BoxTree, shape: Shape, hints: Hints) -> list[Floats]:
-    """How far each block lies from the headline: in blocks, in words, and by the box that holds both."""
+def _title_columns(layout: BoxTree, shape: Shape, hints: Hints, prose: Floats) -> Columns:
+    """How far each block lies from the headline. Many older sites set theirs in a plain `div`."""
     title = find_title(layout, hints.title)
+    is_heading = title is not None
     if title is None:
-        return [np.full(len(shape.words), -1e6)] * 4
-    holds_title = np.array([box.start <= title < box.end for box in layout.boxes])
-    common = first_ancestor(layout, holds_title)[shape.box]
-    depth = np.array([box.depth for box in layout.boxes], dtype=float)
-    words_before = running(shape.words)[:-1]
-    return [
-        shape.place.astype(float) - title,
-        words_before - words_before[title],
-        shape.box_share[common],
-        depth[shape.box[title]] - depth[common],
-    ]
+        stated = hints.title
+        echoes = (
+            n for n, b in enumerate(layout.blocks) if len(b.text) * 3 > len(stated) and b.text in stated
+        )
+        title = max(echoes, key=lambda number: -layout.blocks[number].link_chars, default=0)
+    common = shape.first_ancestor((shape.box_start <= title) & (title < shape.box_end))[shape.box]
+    words_before, prose_before = running(shape.words)[:-1], running(prose)[:-1]
+    headings_before = shape.is_heading.cumsum()
+    return {
+        "title_certainty": int(is_heading) + bool(title),
+        "blocks_past_title": shape.place - title,
+        "words_past_title": words_before - words_before[title],
+        "prose_past_title": prose_before - prose_before[title],
+        "headings_past_title": headings_before - headings_before[title],
+        "card_list_past_title": shape.starts[SPANS.index("card_list")] - title,
+        "share_in_box_with_title": shape.box_share[common],
+        "levels_to_box_with_title": shape.box_depth[shape.box[title]] - shape.box_depth[common],
+    }
 
 
-def describe_names(shape: Shape, scores: Floats) -> Floats:
-    """Columns from what each block's names, its ancestors' names and its first words suggest."""
-    near, inherited, wording = scores.T
-    columns = [*scores.T, scores.sum(axis=1), wording[shape.heading], wording[shape.holders[1][0]]]
-    columns += [shape.shifted(wording, by) for by in (-1, 1)]
-    columns += shape.means(wording, shape.holders[:4]) + shape.means(near, shape.holders[:2])
-    columns += [values - np.average(values, weights=shape.words**2) for values in (near, inherited)]
-    return np.array(columns).T
+def describe_terms(
+    shape: Shape, own_names: Floats, names: Floats, ancestry: Floats, wording: Floats
+) -> Columns:
+    """From the summed weights of each block's `Terms`."""
+    emphasis = shape.words**2 / (shape.words @ shape.words)
+    return {
+        "own_names": own_names,
+        "names": names,
+        "ancestry": ancestry,
+        "wording": wording,
+        "all_terms": names + ancestry + wording,
+        "names_above_page": names - names @ emphasis,
+        "ancestry_above_page": ancestry - ancestry @ emphasis,
+        "heading_wording": wording[shape.heading],
+        "wording_opening_grandparent": wording[shape.starts[SPANS.index("grandparent")]],
+        "wording_before_card_list": wording[np.maximum(shape.starts[SPANS.index("card_list")] - 1, 0)],
+        "kind_wording": shape.mean_of_kind(wording),
+        **_neighbours("wording", wording, shape, (-1, 1)),
+        **_over("wording", shape.means(wording), (*HOLDERS[:4], "section", "4_before", "4_after")),
+        **_over("names", shape.means(names), HOLDERS[:2]),
+    }
 
 
-def describe_context(shape: Shape, chances: Floats) -> Floats:
-    """Columns from the first round's verdicts, so that the second can make neighbours agree."""
+def describe_context(shape: Shape, chances: Floats) -> Columns:
+    """From the first round's verdicts, so that the second can make neighbours agree."""
     expected = chances * shape.words
     whole = max(expected.sum(), 1)
     before = running(expected) / whole
-    columns = [chances, *(shape.shifted(chances, by) for by in (-2, -1, 1, 2)), chances[shape.heading]]
-    columns += [*shape.means(chances, shape.surroundings), shape.mean_of_kind(chances)]
-    columns += [before[:-1], 1 - before[1:], *(before[end] - before[start] for start, end in shape.holders)]
-    place, sure = shape.place.astype(float), chances > _SURE
+    place, sure = shape.place, chances > _SURE
     last_sure = np.maximum.accumulate(np.where(sure, place, -_FAR))
     next_sure = np.minimum.accumulate(np.where(sure, place, len(place) + _FAR)[::-1])[::-1]
     certainty = expected @ chances / whole
-    columns += [place - last_sure, next_sure - place, np.full(len(place), whole)]
-    columns += [np.full(len(place), certainty), chances - certainty]
-    return np.array(columns).T
+    # The one box, and the one run of blocks, that would best stand for the content.
+    fits = 2 * shape.box_totals(expected) / (whole + shape.box_totals(shape.words))
+    best = int(fits.argmax())
+    gains = running(expected - shape.words / 2)
+    run_end = int((gains - np.minimum.accumulate(gains)).argmax())
+    run_start = int(gains[: run_end + 1].argmin())
+    common = shape.first_ancestor(shape.box_totals(expected) > whole / 2)[shape.box]
+    return {
+        "chance": chances,
+        **_neighbours("chance", chances, shape, (-2, -1, 1, 2)),
+        "heading_chance": chances[shape.heading],
+        "kind_chance": shape.mean_of_kind(chances),
+        "kind_share_of_content": np.bincount(shape.kind, expected)[shape.kind] / whole,
+        **_over("chance", shape.means(chances)),
+        **_over("share_of_content", shape.totals(expected) / whole, (*HOLDERS, "card_list")),
+        "share_of_content_before": before[:-1],
+        "share_of_content_after": 1 - before[1:],
+        "blocks_since_sure": place - last_sure,
+        "blocks_until_sure": next_sure - place,
+        "in_best_box": shape.inside(best),
+        "best_box_fit": fits[best],
+        "blocks_past_run_start": place - run_start,
+        "blocks_past_run_end": place - run_end,
+        "levels_below_content": shape.box_depth[shape.box] - shape.box_depth[common],
+        "levels_above_content": shape.box_depth[common].max() - shape.box_depth[common],
+        "page_content_words": whole,
+        "page_certainty": certainty,
+        "chance_above_page": chances - certainty,
+    }
+
+
+def describe_votes(shape: Shape, chances: Floats, votes: Floats) -> Columns:
+    """From which blocks Trafilatura kept, and how far it agrees with the first round."""
+    expected, voted = max(chances @ shape.words, 1), max(votes @ shape.words, 1)
+    shared = (chances * votes) @ shape.words
+    return {
+        "vote": votes,
+        "kind_vote": shape.mean_of_kind(votes),
+        **_over("vote", shape.means(votes), (*HOLDERS[:2], "section", "4_before", "4_after")),
+        "page_vote_precision": shared / voted,
+        "page_vote_recall": shared / expected,
+    }

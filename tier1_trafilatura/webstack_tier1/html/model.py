@@ -1,111 +1,129 @@
-"""The block model: weights for names and words, then two rounds of boosted trees.
+"""The block model: weights for names and words, then two rounds of a small network.
 
-`python -m bench.quality.train` rebuilds `model.npz` from WCXB (Murrough Foley, CC BY 4.0).
+`python -m bench.quality.train` rebuilds `model.npz`. docs/extraction.md credits the data behind it.
 """
 
-import re
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
 from functools import cache
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from webstack_tier1.html.blocks import BoxTree
-from webstack_tier1.html.features import Hints, describe, describe_context, describe_names
+from webstack_tier1.html.features import (
+    Columns,
+    Hints,
+    describe,
+    describe_context,
+    describe_terms,
+    describe_votes,
+)
 from webstack_tier1.html.shape import Floats, Shape
+from webstack_tier1.html.terms import Bag, Terms, page_terms_of, terms_of
 
 MODEL_PATH = Path(__file__).with_name("model.npz")
-_WORD = re.compile(r"[^\W\d]+")
-_MAX_INHERITED = 200
-_ROWS_AT_ONCE = 256
+PAGE_TYPES = ("article", "forum", "product", "collection", "listing", "service")
+_NETWORKS = ("first", "second", "voted")
 
-Terms = tuple[frozenset[str], frozenset[str], frozenset[str]]
-
-
-def terms_of(layout: BoxTree) -> list[Terms]:
-    """For each block: the names nearest to it, those of all its ancestors, and its first words."""
-    boxes = layout.boxes
-    inherited: list[frozenset[str]] = [frozenset()]
-    for box in boxes[1:]:
-        above = inherited[box.parent]
-        inherited.append(above if box.names <= above or len(above) > _MAX_INHERITED else above | box.names)
-    return [
-        (
-            block.names | boxes[block.box].names | boxes[boxes[block.box].parent].names,
-            inherited[block.box],
-            frozenset(_WORD.findall(block.text[:100].lower())),
-        )
-        for block in layout.blocks
-    ]
+Weights = dict[str, float]
+Singles = NDArray[np.float32]
 
 
 @dataclass(frozen=True)
-class Forest:
-    """Complete binary trees of one depth, a tree a row, in heap order."""
+class Network:
+    """One hidden layer of rectifiers."""
 
-    columns: NDArray[np.int16]
-    thresholds: NDArray[np.float32]
-    leaves: NDArray[np.float32]
+    names: NDArray[np.str_]
+    """Of the columns that it reads."""
+    limits: Singles
+    """The least and the most that each column was in training. A network must not guess beyond them."""
+    hidden: Singles
+    hidden_bias: Singles
+    output: Singles
+    output_bias: Singles
 
-    def predict(self, rows: Floats) -> Floats:
-        trees, splits = self.columns.shape
-        roots = np.arange(trees) * splits
-        columns, thresholds = self.columns.ravel(), self.thresholds.ravel()
-        sums = []
-        for first in range(0, len(rows), _ROWS_AT_ONCE):
-            part = rows[first : first + _ROWS_AT_ONCE].astype(np.float32, order="C")
-            offsets = np.arange(len(part))[:, None] * part.shape[1]
-            node = np.zeros((len(part), trees), dtype=np.intp)
-            for _ in range(splits.bit_length()):
-                at = node + roots
-                node = 2 * node + 1 + (part.take(offsets + columns.take(at)) > thresholds.take(at))
-            sums.append(self.leaves.take(node + roots + np.arange(trees) - splits).sum(axis=1, dtype=float))
-        chances: Floats = 1 / (1 + np.exp(-np.concatenate(sums)))
-        return chances
+    def predict(self, table: Singles) -> Floats:
+        """`table` has a row for each of `names`."""
+        units = self.hidden @ np.minimum(np.maximum(table, self.limits[0]), self.limits[1]) + self.hidden_bias
+        logits = self.output @ np.maximum(units, 0) + self.output_bias
+        return np.asarray((1 + np.tanh(logits.astype(float) / 2)) / 2)
+
+    def extend(self, table: Singles, columns: Columns) -> Singles:
+        """An earlier round's table, with the rows that this round reads besides."""
+        return np.vstack([table, tabulate(columns, self.names[len(table) :].tolist(), table.shape[1])])
+
+
+def tabulate(columns: Columns, names: Sequence[str], blocks: int) -> Singles:
+    """A row for each name, on a logarithmic scale, since many are counts."""
+    table = np.empty((len(names), blocks), dtype=np.float32)
+    for row, name in enumerate(names):
+        table[row] = columns[name]
+    return np.copysign(np.log1p(np.abs(table)), table, out=table)
 
 
 @dataclass(frozen=True)
 class Model:
-    weights: list[dict[str, float]]
-    """One table for each part of `Terms`."""
-    first: Forest
-    second: Forest
+    weights: dict[str, Weights]
+    """A table for each field of `Terms`, and one for each of `PAGE_TYPES`."""
+    first: Network
+    second: Network
+    voted: Network
+    """The second round where the first is unsure. It also reads Trafilatura's vote."""
+    unsure_below: float
+    """The first round is unsure if the best F1 that it expects is below this."""
 
-    def chances(self, layout: BoxTree, hints: Hints) -> Floats:
+    def chances(self, layout: BoxTree, hints: Hints, vote: Callable[[BoxTree], Floats | None]) -> Floats:
         """How likely each block is to be main content."""
-        shape = Shape(layout)
-        names = describe_names(shape, weigh(self.weights, terms_of(layout)))
-        rows = np.hstack([describe(layout, shape, hints), names])
-        return self.second.predict(np.hstack([rows, describe_context(shape, self.first.predict(rows))]))
+        shape, terms = Shape(layout), terms_of(layout)
+        page = [page_terms_of(layout, hints.title, hints.kinds)]
+        scores = {kind: weigh(self.weights[kind], bags) for kind, bags in terms._asdict().items()}
+        columns = describe(layout, shape, hints, terms.wording) | describe_terms(shape, **scores)
+        columns |= {f"like_{name}": weigh(self.weights[name], page) for name in PAGE_TYPES}
+        table = tabulate(columns, self.first.names.tolist(), len(layout.blocks))
+        first = self.first.predict(table)
+
+        network, columns = self.second, describe_context(shape, first)
+        if expected_f1(first, shape.words).max() < self.unsure_below and (votes := vote(layout)) is not None:
+            network, columns = self.voted, columns | describe_votes(shape, first, votes)
+        return blend(first, network.predict(network.extend(table, columns)))
 
     def save(self, path: Path) -> None:
-        arrays = {}
-        for number, table in enumerate(self.weights):
-            arrays[f"terms{number}"] = np.array(list(table))
-            arrays[f"weights{number}"] = np.array(list(table.values()), dtype=np.float32)
-        for name, forest in (("first", self.first), ("second", self.second)):
-            arrays |= {f"{name}_{part}": array for part, array in vars(forest).items()}
+        arrays = {"unsure_below": np.array(self.unsure_below)}
+        for name, table in self.weights.items():
+            arrays[f"{name}_terms"] = np.array(list(table))
+            arrays[f"{name}_weights"] = np.array(list(table.values()), dtype=np.float32)
+        for name in _NETWORKS:
+            arrays |= {f"{name}_{part}": array for part, array in vars(getattr(self, name)).items()}
         np.savez_compressed(path, allow_pickle=False, **arrays)
 
 
-def weigh(weights: list[dict[str, float]], terms: list[Terms]) -> Floats:
-    columns = []
-    for table, sets in zip(weights, zip(*terms, strict=True), strict=True):
-        sums = {each: sum([table.get(term, 0.0) for term in each]) for each in set(sets)}
-        columns.append([sums[each] for each in sets])
-    return np.array(columns).T
+def blend(first: Floats, second: Floats) -> Floats:
+    """The two rounds err in different places."""
+    return (first + 2 * second) / 3
+
+
+def weigh(weights: Weights, bags: list[Bag]) -> Floats:
+    sums = {bag: sum(map(weights.get, bag, repeat(0.0))) for bag in set(bags)}
+    return np.array([sums[bag] for bag in bags])
+
+
+def expected_f1(chances: Floats, words: Floats) -> Floats:
+    """Of the words, on keeping the likeliest block, the likeliest two, and so on."""
+    order = np.argsort(-chances, kind="stable")
+    return np.asarray(2 * (chances * words)[order].cumsum() / (words[order].cumsum() + chances @ words))
 
 
 @cache
 def load_model(path: Path = MODEL_PATH) -> Model:
     with np.load(path) as saved:
-        weights = [
-            dict(zip(saved[f"terms{n}"].tolist(), saved[f"weights{n}"].tolist(), strict=True))
-            for n in range(3)
-        ]
-        first, second = (
-            Forest(*(saved[f"{name}_{part}"] for part in ("columns", "thresholds", "leaves")))
-            for name in ("first", "second")
+        weights = {
+            name: dict(zip(saved[f"{name}_terms"].tolist(), saved[f"{name}_weights"].tolist(), strict=True))
+            for name in (*Terms._fields, *PAGE_TYPES)
+        }
+        first, second, voted = (
+            Network(*(saved[f"{name}_{part.name}"] for part in fields(Network))) for name in _NETWORKS
         )
-    return Model(weights, first, second)
+        return Model(weights, first, second, voted, float(saved["unsure_below"]))
