@@ -23,6 +23,17 @@ def test_saved_page(name, padding):
     assert [unwanted for unwanted in [*CASES[name]["absent"], "Pricing menu"] if unwanted in text] == []
 
 
+FIDELITY = Path(__file__).with_name("fidelity")
+TRAPS = json.loads((FIDELITY / "expected.json").read_bytes())
+
+
+@pytest.mark.parametrize("name", TRAPS)
+def test_no_value_changes_and_no_line_is_lost(name):
+    text = markdown((FIDELITY / f"{name}.html").read_bytes())
+    assert [wanted for wanted in TRAPS[name]["contains"] if wanted not in text] == []
+    assert [unwanted for unwanted in TRAPS[name]["absent"] if unwanted in text] == []
+
+
 CODE = "if hot:\n    pour()\n\nstop()"
 
 

@@ -4,7 +4,9 @@ import re
 
 from turbohtml import Element, Text
 
+from webstack_tier1.html.diffs import sign_lines
 from webstack_tier1.html.dom import child_elements, drop, in_sentence, label, names
+from webstack_tier1.html.notation import mark_scripts
 
 _GUTTER = re.compile(r"line-?_?n(?:o|um)|gutter|(?<![a-z])(?:lnt?|nums?|number)(?![a-z])", re.I)
 _NUMBERS = re.compile(r"[\d\s.:|]*")
@@ -76,6 +78,8 @@ def _unwrap_gutter_table(table: Element) -> None:
 def _source(pre: Element) -> str:
     pre.remove(_FURNITURE)
     drop(part for part in pre.select("[class*=line i], [class*=gutter], .ln, .lnt") if _is_gutter(part))
+    sign_lines(pre)
+    mark_scripts(pre)
     for line_break in pre.select("br"):
         line_break.replace_with(Text("\n"))
     # Inner lines first: a line that already ends in a newline needs no other.

@@ -17,6 +17,7 @@ BLOCK_TAGS = HEADINGS | names(
 )
 ANY_BLOCK = ",".join(sorted(BLOCK_TAGS))
 ANY_HEADING = ",".join(sorted(HEADINGS))
+_MAX_WRAPPERS = 5
 
 
 def plain(node: Node) -> str:
@@ -42,6 +43,12 @@ def drop(nodes: Iterable[Node]) -> None:
 
 
 def in_sentence(element: Element) -> bool:
-    """Whether bare text stands right beside the element."""
-    beside = (element.previous_sibling, element.next_sibling)
-    return any(isinstance(node, Text) and node.data.strip() for node in beside)
+    """Whether bare text stands right beside the element, or beside the inline elements that wrap it."""
+    for _ in range(_MAX_WRAPPERS):
+        beside = (element.previous_sibling, element.next_sibling)
+        if any(isinstance(node, Text) and node.data.strip() for node in beside):
+            return True
+        if not isinstance(parent := element.parent, Element) or parent.tag in BLOCK_TAGS:
+            break
+        element = parent
+    return False

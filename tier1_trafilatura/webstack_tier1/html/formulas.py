@@ -1,17 +1,23 @@
 """Formulas as TeX between dollar signs, whichever library drew them."""
 
 import re
+from itertools import islice
 
 from turbohtml import Element
 
-from webstack_tier1.html.dom import child_elements, make, plain
+from webstack_tier1.html.dom import child_elements, make, names, plain
 
 TEX_TAG = "tex-source"
 """Holds a formula, so that its characters are never escaped."""
 
 _DRAWN = ".katex-display, .katex, .mwe-math-element, mjx-container"
-_MATHJAX_2 = ".MathJax, .MathJax_Preview, .MathJax_Display, .MathJax_SVG, .MathJax_CHTML"
-_DELIMITED = re.compile(r"\\\((.*)\\\)|\\\[(.*)\\\]", re.S)
+_MATHJAX_2 = names(
+    "MathJax MathJax_Preview MathJax_Display MathJax_SVG MathJax_SVG_Display MathJax_CHTML MJXc-display"
+)
+# Sphinx puts an equation's number before it.
+_DELIMITED = re.compile(
+    r"\s*(\(\S{1,12}\)\S?\s*)?(?:\\\(((?:(?!\\\)).)*)\\\)|\\\[((?:(?!\\\]).)*)\\\])\s*", re.S
+)
 _STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style (.*)\}", re.S)
 _LAYOUTS = {
     "mfrac": r"\frac{{{}}}{{{}}}",
@@ -24,24 +30,33 @@ _LAYOUTS = {
     "munderover": "{}_{{{}}}^{{{}}}",
 }
 _MAX_DEPTH = 50
+_MAX_DRAWN_PARTS = 5
 
 
 def rewrite_formulas(body: Element) -> None:
     """Run this before hidden text is dropped: the TeX is usually the hidden half of a formula."""
-    if scripts := body.select("script[type^='math/tex']"):
-        body.remove(_MATHJAX_2)
-        for script in scripts:
-            _replace(script, script.text, "display" in (script.attr("type") or ""))
+    for script in body.select("script[type^='math/tex']"):
+        # What MathJax drew stands right before its source. A wrapper of prose may bear the same name.
+        for drawn in list(
+            islice((each for each in script.previous_siblings if isinstance(each, Element)), 2)
+        ):
+            if _MATHJAX_2.isdisjoint((drawn.attr("class") or "").split()) or drawn.select_one(
+                f"p, {TEX_TAG}"
+            ):
+                break
+            drawn.extract()
+        _replace(script, script.text, "display" in (script.attr("type") or ""))
     for math in body.select("math:not(math math)"):
         annotation = math.select_one("annotation[encoding*=tex i]")
         tex = annotation.text if annotation else math.attr("alttext") or _from_mathml(math)
         drawn = math.closest(".katex-display") or math.closest(_DRAWN) or math
+        drawn = math if drawn.select_one("p") or len(drawn) > _MAX_DRAWN_PARTS else drawn
         _replace(drawn, tex, math.attr("display") == "block" or drawn.has_class("katex-display"))
     for image in body.select("img[alt]:is(.latex, .math, .tex, [class*=mwe-math], .math > *, .math > p > *)"):
         _replace(image, image.attr("alt") or "", display=False)
     for source in body.select(".math, .arithmatex, .math-tex"):
-        if not source.select_one(TEX_TAG) and (match := _DELIMITED.search(source.text)):
-            _replace(source, source.text[: match.start()] + (match[1] or match[2] or ""), match[1] is None)
+        if not source.select_one(TEX_TAG) and (match := _DELIMITED.fullmatch(source.text)):
+            _replace(source, (match[1] or "") + (match[2] or match[3] or ""), match[2] is None)
 
 
 def _replace(element: Element, tex: str, display: bool) -> None:

@@ -1,11 +1,14 @@
 """Dropping the text that no visitor sees. What a click unfolds is kept."""
 
 import re
+from collections import defaultdict
+from functools import lru_cache
 
 from turbohtml import Document, Element
 
-from webstack_tier1.html.dom import ANY_HEADING, BLOCK_TAGS, drop, label, names
-from webstack_tier1.html.paid import PAID_NAME
+from webstack_tier1.html.dom import ANY_HEADING, BLOCK_TAGS, drop, label
+from webstack_tier1.html.looks import apply_looks
+from webstack_tier1.html.paid import has_paid_name
 from webstack_tier1.html.sheet import HIDES, SHOWS, Sheet
 
 # Layouts and entrance animations use these on wrappers too, so they hide only an element with no children.
@@ -18,12 +21,22 @@ _FAINT_STYLE = re.compile(
 _COLOUR = re.compile(r"(?<![\w-])(background(?:-color)?|color)\s*:\s*([^;!]+)")
 _ANIMATED = re.compile(r"transform|transition|animat|background-clip|data-w-id|data-aos|\bwow\b|fade", re.I)
 # These frameworks' classes hide, wherever their style sheet lives, unless a wider screen undoes them.
-_HIDING_CLASSES = names("hidden d-none is-hidden hide u-hidden w-condition-invisible")
-_WIDE_SCREEN = re.compile(r"(?:sm|md|lg|xl|\]):!?(?:block|flex|grid|inline|table|contents)|d-\w\w-(?!none)|@")
-_SPOKEN_CLASSES = names(
-    "sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only show-for-sr u-srOnly "
-    "element-invisible assistive-text"
+# A framework may put a short prefix before each of its classes. A screen's size is no such prefix.
+_NOT_A_PREFIX = "xs|sm|md|lg|x+l|js|no|not|non|un|sp|pc|mob|nav|tab|bar|ad|ads|[xy]"
+_PREFIX = rf"(?:(?!(?:{_NOT_A_PREFIX})[-_:])[a-z]{{1,3}}|govuk|slds)[-_:]"
+_HIDING_CLASS = re.compile(
+    rf"(?:^|\s)(?:(?:{_PREFIX})?(?:u-|is-)?!?(?:hidden|hide|d-none|display-none)!?|[\w-]+[a-z]--hidden"
+    r"|w-condition-invisible)(?!\S)"
 )
+_WIDE_SCREEN = re.compile(
+    r"(?:sm|md|lg|xl|\])[:-]!?(?:\w+-)?(?:block|flex|grid|inline|table|contents)|d-\w\w-(?!none)|@"
+)
+_SPOKEN_CLASS = re.compile(
+    r"(?:^|\s)(?!not-)(?:\w+[-_:]+)?(?<!focus:)(?:sr-?only|visually-?hidden|screen-?reader-(?:text|only)"
+    r"|show-for-sr|element-invisible|assistive-text|offscreen)(?!\S)",
+    re.I,
+)
+_MAY_HIDE = re.compile(r"hid|none|invisible|sr|reader|assistive|offscreen")
 _FOLDED = re.compile(
     r"(?<![a-z])tabs?(?![a-z])|tab-?(?:pane|content|item|bed)|accordion|collaps|faq|answer|spoiler|toggle"
     r"|expand|(?:read|show)[-_]?more|code-?group",
@@ -37,8 +50,10 @@ _OPENER = (
     f"button:has({ANY_HEADING}), :is({ANY_HEADING}):has(button), [role=button]:has({ANY_HEADING}), "
     f":has(> [role=button] > :is({ANY_HEADING}))"
 )
+_PANELS = re.compile(r"tab-?(?:pane|content)|accordion|faq|code-?group", re.I)
 _POPUP_CONTROLS = "[aria-haspopup], [data-toggle=modal], [data-bs-toggle=modal]"
 _MAX_OPENER_CHARS = 400
+_MAX_DRAWN_PIECES = 25
 
 
 def drop_hidden(tree: Document, body: Element, *, paid: bool, rendered: bool) -> None:
@@ -50,28 +65,65 @@ def drop_hidden(tree: Document, body: Element, *, paid: bool, rendered: bool) ->
     curtains = [] if paid else _curtains(body, sheet)
     for curtain in curtains:
         sheet.forget(curtain)
-    suspect = _HIDING_CLASSES | _SPOKEN_CLASSES | sheet.hiding_classes
-    candidates = [each for each in body.select("[class]") if not suspect.isdisjoint(_classes(each))]
+    classes = defaultdict(list)
+    for element in body.select("[class]"):
+        classes[element.attr("class") or ""].append(element)
+    apply_looks(body, classes, sheet)
+    candidates = [
+        element
+        for listed, elements in classes.items()
+        if _hiding_name(listed) or not sheet.hiding_classes.isdisjoint(listed.split())
+        for element in elements
+    ]
     candidates += [each for each in body.select("[id]") if each.attr("id") in sheet.hiding_ids]
     candidates += body.select("[hidden], [style]")
     hidden = [each for each in candidates if _is_hidden(each, sheet) and (rendered or each not in curtains)]
     controlled = _controlled_ids(body) if hidden else set()
-    drop([each for each in hidden if paid or not _unfolds(each, controlled)])
+    for element in hidden:
+        if (paid and not _is_panel(element)) or not _unfolds(element, controlled):
+            _drop(element)
 
 
-def _classes(element: Element) -> list[str]:
-    return (element.attr("class") or "").split()
+def _drop(element: Element) -> None:
+    is_spoken = _hiding_name(element.attr("class") or "") == "spoken"
+    if element.tag in ("td", "th") and (is_spoken or "visibility" in (element.attr("style") or "")):
+        element.clear()  # It still takes its column.
+    elif is_spoken and (drawn := _drawn_twin(element)):
+        drop(drawn)
+    else:
+        element.extract()
+
+
+def _drawn_twin(spoken: Element) -> list[Element]:
+    """A price or a score is often drawn in pieces for the eye, and written out for a screen reader."""
+    parent, text = spoken.parent, spoken.text
+    if parent is None or len(parent) > _MAX_DRAWN_PIECES or not any(map(str.isdecimal, text)):
+        return []
+    pieces = [each for each in parent if isinstance(each, Element) and each.attr("aria-hidden") == "true"]
+    drawn = "".join(filter(str.isalnum, "".join(piece.text for piece in pieces)))
+    says_no_more = drawn in "".join(filter(str.isalnum, text))
+    return pieces if says_no_more and (drawn or not parent.closest("a, button")) else []
+
+
+@lru_cache(maxsize=4096)
+def _hiding_name(listed: str) -> str | None:
+    if not _MAY_HIDE.search(listed.lower()):
+        return None
+    return "spoken" if _SPOKEN_CLASS.search(listed) else "hidden" if _HIDING_CLASS.search(listed) else None
+
+
+def _is_panel(element: Element) -> bool:
+    """Tabs and questions fold on a paid page as on any other. There, "read more" may be the wall."""
+    return element.attr("role") == "tabpanel" or bool(_PANELS.search(label(element)))
 
 
 def _curtains(body: Element, sheet: Sheet) -> list[Element]:
     """Some pages hide all of themselves, headline included, until their scripts have loaded."""
-    headlines = body.select("h1") or body.select("main")
-    if not headlines:
-        return []
+    headlines = body.select("h1") or body.select("main") or body.select("article") or [body]
     first, last = ({each, *each.ancestors} for each in (headlines[0], headlines[-1]))
     wrappers = [each for each in first & last if isinstance(each, Element) and _is_hidden(each, sheet)]
     half = _size(body) / 2 if wrappers else 0
-    return [each for each in wrappers if _size(each) > half and not PAID_NAME.search(label(each))]
+    return [each for each in wrappers if _size(each) > half and not has_paid_name(each)]
 
 
 def _size(element: Element) -> int:
@@ -89,12 +141,12 @@ def _is_hidden(element: Element, sheet: Sheet) -> bool:
         if SHOWS.search(style):
             return False
     listed = element.attr("class") or ""
-    classes = listed.split()
-    if not _SPOKEN_CLASSES.isdisjoint(classes):
+    name = _hiding_name(listed)
+    if name == "spoken":
         # Beside an icon in a table, the spoken label is all that the cell says.
         cell = element.closest("td, th")
         return cell is None or cell.text.strip() != element.text.strip()
-    if _HIDING_CLASSES.isdisjoint(classes) and not sheet.hides(element):
+    if name is None and not sheet.hides(element):
         return False
     return not _WIDE_SCREEN.search(listed)
 
@@ -116,7 +168,7 @@ def _controlled_ids(body: Element) -> set[str]:
 def _unfolds(element: Element, controlled: set[str]) -> bool:
     """Whether this is a tab panel or a folded section."""
     own = f"{label(element)} {element.attr('data-testid', '')}"
-    if PAID_NAME.search(own) or element.attr("role") in ("dialog", "menu", "tooltip", "listbox"):
+    if has_paid_name(element) or element.attr("role") in ("dialog", "menu", "tooltip", "listbox"):
         return False
     if element.attr("role") in ("tabpanel", "region") or element.attr("hidden") == "until-found":
         return True

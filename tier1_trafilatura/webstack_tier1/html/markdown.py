@@ -6,9 +6,12 @@ from itertools import islice
 from turbohtml import Element, Markdown, Text
 
 from webstack_tier1.html.anchors import lift_anchors, mark_anchors
+from webstack_tier1.html.copies import drop_copies
 from webstack_tier1.html.dom import ANY_BLOCK, ANY_HEADING, BLOCK_TAGS, make, plain
 from webstack_tier1.html.inline import escape_text, rewrite_images, rewrite_links
 from webstack_tier1.html.links import Resolver
+from webstack_tier1.html.lists import rewrite_lists
+from webstack_tier1.html.notation import rewrite_notation
 from webstack_tier1.html.tables import square_tables
 
 # The library would escape every bracket and underscore. `escape_text` escapes only what needs it.
@@ -25,9 +28,10 @@ _CODE = "code, kbd, samp, tt"
 
 
 def to_markdown(body: Element, resolver: Resolver, *, link_targets: bool) -> tuple[str, dict[str, int]]:
+    drop_copies(body)
     _rewrite_signatures(body)
+    rewrite_notation(body)
     _part_neighbours(body)
-    _rewrite_superscripts(body)
     rewrite_images(body, resolver, targets=link_targets)
     rewrite_links(body, resolver, targets=link_targets)
     _rewrite_code_spans(body)
@@ -36,6 +40,7 @@ def to_markdown(body: Element, resolver: Resolver, *, link_targets: bool) -> tup
     fragments = mark_anchors(body)
     _drop_empty(body)
     _rewrite_wrappers(body)
+    rewrite_lists(body)
     square_tables(body, _STYLE)
     _rewrite_breaks(body)
     return lift_anchors(body.to_markdown(_STYLE), fragments)
@@ -87,20 +92,6 @@ def _move_edge_spaces(element: Element) -> None:
                 node.data = strip(node.data)
                 if node.data:
                     break
-
-
-def _rewrite_superscripts(body: Element) -> None:
-    """Without a mark, ten to the sixth reads as 106."""
-    for marker in body.select("sup a[href*='#'], a[href*='#'] sup"):
-        if marker.text.strip().isdecimal():
-            marker.text = f"[{marker.text.strip()}]"
-    for raised in body.select("sup:not(:has(a), a *)"):
-        text, before = plain(raised), raised.previous_sibling
-        follows_word = before is not None and before.text[-1:].strip()
-        if follows_word and re.fullmatch(r"[-−+]?\w+(?<!st|nd|rd|th|TM)", text):
-            raised.text = f"^{text}"
-        elif follows_word and re.fullmatch(r"\w+ ?[-−+/*.] ?\w+", text):
-            raised.text = f"^({text})"
 
 
 def _drop_empty(body: Element) -> None:

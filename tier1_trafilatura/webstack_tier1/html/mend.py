@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from webstack_tier1.html.blocks import Box, BoxTree
 from webstack_tier1.html.dom import HEADINGS, names
+from webstack_tier1.html.keep import keep_own_parts
 
 Choice = NDArray[np.bool_]
 """Whether each block is kept."""
@@ -39,6 +40,7 @@ def mend(layout: BoxTree, kept: Choice) -> None:
     _keep_lists_whole(layout, kept, words)
     _keep_beside_prose(layout, kept, words)
     _fill_manual(layout, kept, words)
+    keep_own_parts(layout, kept)
     _keep_code(layout, kept)
     _keep_headings(layout, kept)
 

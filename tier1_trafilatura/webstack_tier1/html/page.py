@@ -8,22 +8,29 @@ from turbohtml import Document, Element
 from webstack_common.wire import Snapshot
 from webstack_tier1.html.code import rewrite_code
 from webstack_tier1.html.compose import flatten_shadows, place_streamed
+from webstack_tier1.html.diffs import rewrite_diffs
 from webstack_tier1.html.features import Hints
+from webstack_tier1.html.fields import rewrite_fields
 from webstack_tier1.html.formulas import rewrite_formulas
 from webstack_tier1.html.hidden import drop_hidden
 from webstack_tier1.html.jsonld import json_ld, types_of
 from webstack_tier1.html.links import Resolver
+from webstack_tier1.html.lists import number_items
 from webstack_tier1.html.metadata import Metadata, read_meta_tags, read_metadata
 from webstack_tier1.html.paid import read_payment
 from webstack_tier1.html.parse import decode, parse
 from webstack_tier1.html.tables import unfold_layout_tables
 from webstack_tier1.html.widgets import rewrite_widgets
 
+_MAX_FRAME_DEPTH = 3
+
 
 class ParsedPage:
     """Its trees are shared, so nothing may change them. `draft` gives a copy to change."""
 
-    def __init__(self, html: str, url: str, *, rendered: bool = False) -> None:
+    def __init__(self, html: str, url: str, *, rendered: bool = False, depth: int = 0) -> None:
+        self._depth = depth
+        """How many frames lie around it."""
         self.html = html
         self.url = url
         self.rendered = rendered
@@ -54,6 +61,10 @@ class ParsedPage:
         body = body_of(tree)
         rewrite_formulas(body)
         drop_hidden(tree, body, paid=self.payment.is_asked, rendered=self.rendered)
+        for frame in body.select("iframe[srcdoc]:not([width='0'], [width='1'], [height='0'], [height='1'])"):
+            if self._depth < _MAX_FRAME_DEPTH:
+                inner = ParsedPage(frame.attr("srcdoc") or "", self.url, depth=self._depth + 1)
+                frame.replace_with(Element("div", children=list(body_of(inner.visible).children)))
         return tree
 
     def draft(self) -> Document:
@@ -72,6 +83,9 @@ def body_of(tree: Document) -> Element:
 
 def simplify(body: Element) -> None:
     """Turn controls, highlighted code and layout tables into plain elements."""
+    rewrite_fields(body)
+    rewrite_diffs(body)
     rewrite_widgets(body)
     rewrite_code(body)
     unfold_layout_tables(body)
+    number_items(body)

@@ -23,12 +23,15 @@ _MAYBE_BARRIER = ", ".join(
 _BARRIER_NAME = re.compile("|".join(_BARRIER_WORDS), re.I)
 # Templates say so when a page has none: `no-paywall`, `paywall-disabled`, `hasPaywall--false`.
 _DENIED = re.compile(
-    r"(?:^|[-_])(?:no|non|not|without|un)[-_]*(?:paywall|regwall)"
+    r"(?:^|[-_])(?:no|non|not|without|un)[-_]*(?:paywall|regwall|subscriber|locked|gated|restricted|premium|paid)"
     r"|wall(?:ed)?[-_]*(?:free|off|false|none|no|disabled|inactive|exempt)(?![a-z])",
     re.I,
 )
-PAID_NAME = re.compile(r"paywall|premium|subscriber|paid|locked|gated|members?[-_]only|restricted", re.I)
-"""On a hidden element, a name that says why it is hidden."""
+_PAID_NAME = re.compile(
+    r"paywall|(?<![a-z])(?:subscriber|locked|gated|restricted)|(?:members?|premium|paid)[-_]?(?:only|content|text|body)",
+    re.I,
+)
+_MAY_BE_A_PLAN = re.compile(r"(?<![a-z])(?:premium|paid)(?![a-z])", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +56,26 @@ def find_barriers(root: Document | Element) -> list[Element]:
     return [element for element in root.select(_MAYBE_BARRIER) if _is_barrier(element)]
 
 
+def has_paid_name(element: Element) -> bool:
+    """Whether a hidden element's name says that it is hidden until the visitor pays."""
+    names = _names(element)
+    is_tab = element.attr("role") == "tabpanel" or any("tab" in name for name in names)
+    return any(_PAID_NAME.search(name) or (not is_tab and _MAY_BE_A_PLAN.search(name)) for name in names)
+
+
+def _names(element: Element) -> list[str]:
+    """Less those that deny a wall."""
+    written = " ".join(element.attr(name) or "" for name in ("class", "id", "data-testid"))
+    return [
+        name
+        for name in re.sub(r"(?<=[a-z])(?=[A-Z])", "-", written)
+        .lower()
+        .replace("pay-wall", "paywall")
+        .split()
+        if not _DENIED.search(name)
+    ]
+
+
 def _is_barrier(element: Element) -> bool:
-    named = " ".join(element.attr(name) or "" for name in ("class", "id", "data-testid")).split()
-    is_named = any(_BARRIER_NAME.search(name) and not _DENIED.search(name) for name in named)
+    is_named = any(map(_BARRIER_NAME.search, _names(element)))
     return is_named or element.matches(_AMP_BARRIER)

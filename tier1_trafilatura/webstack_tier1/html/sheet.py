@@ -1,7 +1,8 @@
-"""The simple rules in a page's own `<style>` that hide or show elements on every screen."""
+"""The simple rules in a page's own `<style>` that hide, show or mark elements on a wide screen."""
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 
 from turbohtml import Document, Element
@@ -18,6 +19,26 @@ _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
 _PART = re.compile(r"([^{}]*+)(?:(\{[^{}]*+\})|(\{)|\}|\Z)")
 _NO_SIZE = re.compile(r"font-size\s*:\s*0(?:px)?\s*[;!}]")
 _RELEVANT = re.compile(r"display|visibility|clip|size:\s?0|:\s?-\d{4}")
+_LOOKS = {
+    "s": r"text-decoration(?:-line)?\s*:[^;}]*line-through",
+    "sup": r"vertical-align\s*:\s*super|font-variant-position\s*:\s*super",
+    "sub": r"vertical-align\s*:\s*sub|font-variant-position\s*:\s*sub",
+    "a": r"list-style(?:-type)?\s*:[^;}]*lower-(?:alpha|latin)",
+    "A": r"list-style(?:-type)?\s*:[^;}]*upper-(?:alpha|latin)",
+    "i": r"list-style(?:-type)?\s*:[^;}]*lower-roman",
+    "I": r"list-style(?:-type)?\s*:[^;}]*upper-roman",
+}
+_LOOK = re.compile("|".join(f"(?P<{look}>{rule})" for look, rule in _LOOKS.items()))
+_MAY_HAVE_LOOK = re.compile(
+    r"line-through|:\s*su[pb]|er-(?:alpha|latin|roman)|(?:top|bottom)\s*:\s*-?0?\.\d+em|align:\s*(?:text-)?top"
+)
+# Small type that is moved up or down by hand.
+_SMALL = re.compile(r"font-size\s*:\s*(?:0?\.[4-8]\d*r?em|[4-8]\d(?:\.\d+)?%|smaller|x+-small)")
+_MOVED = re.compile(r"(?<![\w-])(top|bottom)\s*:\s*(-?)0?\.[2-9]\d*em|vertical-align\s*:\s*(?:text-)?top")
+_WIDTH = re.compile(r"\(\s*(min|max)-width\s*:\s*(\d+(?:\.\d+)?)(px|r?em)\s*\)")
+_PLAIN_MEDIA = re.compile(r"@media|only|screen|all|and|\s")
+_SCREEN_PIXELS = 1280
+_MAX_LOOK_RULES = 100
 _SUBJECT = re.compile(r"[.#][\w-]+(?=[\w.#-]*$)")
 _SIMPLE = re.compile(r"[\w\s.#>-]{1,200}")
 _RULES_PER_NAME = 20
@@ -29,6 +50,7 @@ Rules = defaultdict[str, list[str]]
 class Sheet:
     def __init__(self, tree: Document) -> None:
         self._hiding: Rules = defaultdict(list)
+        self._looks: list[tuple[str, str]] = []
         showing: list[str] = []
         for style in tree.select("style:not(noscript *, template *)"):
             if style.attr("media", "all") in ("all", "screen", ""):
@@ -42,21 +64,32 @@ class Sheet:
     def _read(self, css: str) -> list[str]:
         """File the rules that hide, and return those that show."""
         showing = []
-        groups: list[str] = []
+        groups: list[bool | None] = []
         for head, declarations, opens in _PART.findall(css):
             if opens:
-                groups.append(head)
+                groups.append(_applies(head))
             elif not declarations:
                 del groups[-1:]
-            elif not _RELEVANT.search(declarations):
-                continue
-            elif not groups and HIDES.search(declarations):
-                _file(head, self._hiding)
-            elif not groups and _NO_SIZE.search(declarations):
-                _file(head, self._hiding, ":not(:has(*))")  # On a wrapper, it only closes gaps.
-            elif SHOWS.search(declarations) and not (groups and "print" in groups[0]):
-                showing.append(head)
+            elif False not in groups:
+                is_sure = None not in groups
+                if is_sure and _MAY_HAVE_LOOK.search(declarations) and (look := look_of(declarations)):
+                    self._looks += [(selector, look) for selector in _simple_selectors(head)]
+                if not _RELEVANT.search(declarations):
+                    continue
+                if is_sure and HIDES.search(declarations):
+                    _file(head, self._hiding)
+                elif is_sure and _NO_SIZE.search(declarations):
+                    _file(head, self._hiding, ":not(:has(*))")  # On a wrapper, it only closes gaps.
+                elif SHOWS.search(declarations):
+                    showing.append(head)
         return showing
+
+    def looks(self, body: Element, classes: set[str]) -> Iterator[tuple[Element, str]]:
+        """`classes` are those that the page uses. Most rules name others."""
+        used = [rule for rule in self._looks if classes.issuperset(re.findall(r"\.([\w-]+)", rule[0]))]
+        for selector, look in used[:_MAX_LOOK_RULES]:
+            with suppress(ValueError):
+                yield from ((element, look) for element in body.select(selector))
 
     def hides(self, element: Element) -> bool:
         return any(
@@ -72,16 +105,42 @@ class Sheet:
                 self._hiding.pop(name, None)
 
 
+def look_of(declarations: str) -> str | None:
+    """The tag, or the type of list, that means what this style shows."""
+    declarations = declarations.lower()
+    if match := _LOOK.search(declarations):
+        return match.lastgroup
+    if (moved := _MOVED.search(declarations)) and _SMALL.search(declarations):
+        return "sub" if moved.groups() in (("top", ""), ("bottom", "-")) else "sup"
+    return None
+
+
+def _applies(group: str) -> bool | None:
+    """Whether the rules of a group such as `@media` hold on a wide screen. None if that is not known."""
+    group = group.rpartition(";")[2].strip().lower()
+    if not group.startswith("@media") or "," in group or "not " in group:
+        return None
+    for bound, number, unit in _WIDTH.findall(group):
+        if (float(number) * (1 if unit == "px" else 16) <= _SCREEN_PIXELS) != (bound == "min"):
+            return False
+    return False if "print" in group else None if _PLAIN_MEDIA.sub("", _WIDTH.sub("", group)) else True
+
+
 def _names(element: Element) -> list[str]:
     return [f"#{element.attr('id')}", *(f".{name}" for name in (element.attr("class") or "").split())]
 
 
+def _simple_selectors(selectors: str) -> list[str]:
+    return [
+        each for each in map(str.strip, selectors.rpartition(";")[2].split(",")) if _SIMPLE.fullmatch(each)
+    ]
+
+
 def _file(selectors: str, rules: Rules, condition: str = "") -> None:
-    for selector in map(str.strip, selectors.rpartition(";")[2].split(",")):
-        if _SIMPLE.fullmatch(selector):
-            for name in _SUBJECT.findall(selector):
-                if len(rules[name]) < _RULES_PER_NAME:
-                    rules[name].append(selector + condition)
+    for selector in _simple_selectors(selectors):
+        for name in _SUBJECT.findall(selector):
+            if len(rules[name]) < _RULES_PER_NAME:
+                rules[name].append(selector + condition)
 
 
 def _matches(element: Element, selectors: list[str]) -> bool:

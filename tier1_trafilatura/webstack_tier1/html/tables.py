@@ -8,6 +8,7 @@ from webstack_tier1.html.dom import HEADINGS, child_elements, make, plain
 
 _MAX_SPAN = 100
 _MAX_REPEATED_CHARS = 200
+_MAX_SHARED_CHARS = 30
 _MAX_CELL_CHARS = 1000
 _IN_A_CELL = {"pre": "code", "br": "div"} | dict.fromkeys(HEADINGS, "div")
 _PARTS = ("thead", "tbody", "tfoot", "tr", "td", "th", "caption")
@@ -65,7 +66,7 @@ def square_tables(body: Element, style: Markdown) -> None:
             caption.tag = "p"
             table.insert_before(caption)
         rows = _rows(table)
-        header_rows = next((n for n, row in enumerate(rows) if row.select_one("td")), 0)
+        header_rows = _count_header_rows(rows)
         by_row = not header_rows and not table.select_one("thead") and _is_labelled_by_row(rows)
         grid = _grid(rows, header_rows, style)
         if header_rows > 1:
@@ -81,6 +82,18 @@ def square_tables(body: Element, style: Markdown) -> None:
         table.replace_with(Element("table", children=lines))
 
 
+def _count_header_rows(rows: list[Element]) -> int:
+    count = next((n for n, row in enumerate(rows) if row.select_one("td")), 0)
+    # Under the columns' names, a row with one heading names the first group of rows.
+    for number in range(1, count):
+        above, row = rows[number - 1], rows[number]
+        has_left_head = above.closest("thead") is not None and row.closest("thead") is None
+        is_one_name = sum(bool(plain(cell)) for cell in _cells(row)) == 1 and len(_cells(above)) > 1
+        if has_left_head or (is_one_name and not above.select_one("[rowspan]")):
+            return number
+    return count
+
+
 def _is_labelled_by_row(rows: list[Element]) -> bool:
     """Its first row is data like the others, and must not become their header."""
     shapes = [[cell.tag for cell in _cells(row)] for row in rows[:2]]
@@ -92,18 +105,27 @@ def _grid(rows: list[Element], header_rows: int, style: Markdown) -> list[list[s
     grid: list[list[str]] = []
     carried: dict[int, tuple[int, str]] = {}  # A column, to the last row that it covers and its text.
     for number, row in enumerate(rows):
+        if number and row.parent != rows[number - 1].parent:
+            carried.clear()  # No cell reaches out of its group of rows.
         line: list[str] = []
         for cell in (*_cells(row), None):
             while (above := carried.get(len(line))) and above[0] >= number:
                 line.append(above[1])
             if cell is None:
+                last = max((column for column, (end, _) in carried.items() if end >= number), default=0)
+                for column in range(len(line), last + 1):
+                    end, text = carried.get(column, (-1, ""))
+                    line.append(text if end >= number else "")
                 break
             text = _one_line(cell, style)
             again = text if len(text) <= _MAX_REPEATED_CHARS else "〃"
-            last_row = number + _span(cell, "rowspan") - 1
+            to_the_end = (cell.attr("rowspan") or "").strip() == "0"
+            last_row = len(rows) if to_the_end else number + _span(cell, "rowspan") - 1
+            # A short value under several columns holds for each. A row's own name is said once.
+            is_shared = number >= header_rows and bool(line) and len(text) <= _MAX_SHARED_CHARS
             for step in range(max(min(_span(cell, "colspan"), _MAX_SPAN - len(line)), 1)):
                 if step:
-                    text = again = again if number < header_rows - 1 else ""
+                    text = again = again if number < header_rows - 1 or is_shared else ""
                 if len(line) < _MAX_SPAN:
                     carried[len(line)] = (last_row, again)
                 line.append(text)
@@ -113,7 +135,7 @@ def _grid(rows: list[Element], header_rows: int, style: Markdown) -> list[list[s
 
 def _span(cell: Element, name: str) -> int:
     value = (cell.attr(name) or "").strip()
-    return max(int(value[:3]), 1) if value.isdecimal() else 1
+    return max(int(value[:5]), 1) if value.isdecimal() else 1
 
 
 def _one_line(cell: Element, style: Markdown) -> str:

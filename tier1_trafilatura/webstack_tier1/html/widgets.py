@@ -5,13 +5,29 @@ from itertools import islice
 
 from turbohtml import Element, Text
 
-from webstack_tier1.html.dom import ANY_HEADING, HEADINGS, drop, in_sentence, label, make, plain
+from webstack_tier1.html.dom import (
+    ANY_BLOCK,
+    ANY_HEADING,
+    HEADINGS,
+    child_elements,
+    drop,
+    in_sentence,
+    label,
+    make,
+    plain,
+)
+from webstack_tier1.html.notation import CURRENCY
 
 _NO_TEXT = (
     "svg, canvas, iframe, object, embed, video, audio, map, select, textarea, link, meta, source, "
     "input:not(li [type=checkbox]:is([disabled], [class*=task], :only-child)), "
     ".mw-editsection, i.material-icons, span.material-icons, "
     "[class*=material-symbols], [role=tooltip]"
+)
+_FACT = re.compile(
+    rf"(?<![\w/])/[\w{{:]|://|{CURRENCY} ?\d|\d ?{CURRENCY}|\d:\d\d|\d[.,]\d+(?![\dkKM])|\w@\w"
+    r"|(?<!\S)--?[a-z]"
+    r"|\b(?:GET|POST|PUT|PATCH|DELETE) +\S*[a-z]|\w\(\)|\d ?(?:[GMT]B|[kmc]?[gml]|%)(?!\w)"
 )
 _MAX_TABS = 50
 _CELL_ROLES = "[role=cell], [role=gridcell], [role=columnheader], [role=rowheader]"
@@ -30,8 +46,10 @@ def rewrite_widgets(body: Element) -> None:
     for button in body.select("button"):
         if button.select_one(f"{ANY_HEADING}, p, pre") or _opens_section(button):
             button.tag = "span" if button.closest(ANY_HEADING) else "div"
+        elif _holds_a_fact(button):
+            _part_children(button)
         elif button.closest(ANY_HEADING) or not (
-            in_sentence(button) or button.closest("th, td, dt, summary")
+            _is_read_on(button) or button.closest("th, td, dt, summary")
         ):
             button.extract()
     for link in body.select("a[href*='#']"):
@@ -51,6 +69,27 @@ def _take_declared_roles(body: Element) -> None:
             cell.tag = "th" if "header" in (cell.attr("role") or "") else "td"
         lines = [Element("tr", children=cells) for cells in rows if cells]
         grid.append(Element("table", children=[Element("tbody", children=lines)]))
+
+
+def _holds_a_fact(button: Element) -> bool:
+    """Such as an endpoint, a command to copy, or a size with its price. Other buttons only give orders."""
+    return bool(button.select_one("code, time") or _FACT.search(" ".join(button.strings)))
+
+
+def _part_children(button: Element) -> None:
+    for part in [button, *child_elements(button)]:
+        part.insert_before(Text(" "))
+    button.insert_after(Text(" "))
+
+
+def _is_read_on(button: Element) -> bool:
+    """Whether its words are part of a sentence, whose other words may have elements of their own."""
+    if in_sentence(button):
+        return True
+    line = button.closest(ANY_BLOCK)
+    if line is None or line.tag != "p" or len(line) > _MAX_TABS:
+        return False
+    return len(plain(line)) > 2 * sum(len(plain(each)) for each in line.select("button"))
 
 
 def _opens_section(button: Element) -> bool:

@@ -1,0 +1,88 @@
+"""A block that is written twice, for phones and for wide screens, is read once.
+
+The style sheet that hides one is not at hand, so only a true copy goes: the other has all its words.
+"""
+
+import re
+from collections import Counter
+from functools import lru_cache
+from itertools import islice
+
+from turbohtml import Element
+
+from webstack_tier1.html.dom import label
+
+_SMALL = r"mobile?|(?:smart)?phone|handheld|narrow|sp|xs|sm|small"
+_WIDE = r"desktop|desk|tablet|wide|pc|md|lg|xl|medium|large"
+_SCREEN = re.compile(rf"(?<![a-z])(?:({_SMALL})|{_WIDE})(?![a-z])")
+_DEVICE = re.compile(r"(?<![a-z])(?:mobile?|(?:smart)?phone|handheld|desktop|tablet|narrow|sp|pc)(?![a-z])")
+_SHOWN = re.compile(r"only|visible|show|screen|view|version")
+_HIDDEN = re.compile(r"hid|none|(?<![a-z])not?[-_]")
+_HOLDERS = ":is(div, section, ul, ol, dl, table, p, figure, aside, span, h1, h2, h3):not(pre *, td *)"
+_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+")
+_MIN_CHARS = 40
+"""Of a copy that is not named as one, or that stands far from the other."""
+_NEAR_NODES = 6
+_MAX_FAR_COPIES = 30
+
+
+def drop_copies(body: Element) -> None:
+    far = []
+    for element in body.select(f"{_HOLDERS}:is([class], [id])"):
+        screen = _screen(label(element))
+        if screen is None:
+            _drop_unnamed_copy(element)
+        elif not _drop_near_copy(element, screen) and screen == "small":
+            far.append(element)
+    whole = _squeezed(body) if far else ""
+    for element in far[:_MAX_FAR_COPIES]:
+        if (
+            len(text := _squeezed(element)) >= _MIN_CHARS
+            and whole.count(text) > 1
+            and body in element.ancestors
+        ):
+            element.clear()
+            whole = whole.replace(text, "", 1)
+
+
+@lru_cache(maxsize=4096)
+def _screen(names: str) -> str | None:
+    """The screens on which an element of these names shows: `small` or `wide`."""
+    for name in re.sub(r"(?<=[a-z])(?=[A-Z])", "-", names).lower().split():
+        is_hidden = bool(_HIDDEN.search(name))
+        if (size := _SCREEN.search(name)) and (is_hidden or _DEVICE.search(name) or _SHOWN.search(name)):
+            return "small" if bool(size[1]) != is_hidden else "wide"
+    return None
+
+
+def _drop_unnamed_copy(element: Element) -> None:
+    """Two items of one list may well say the same, but they have one class."""
+    before = next((node for node in islice(element.previous_siblings, 3) if isinstance(node, Element)), None)
+    if before is None or label(before) == label(element) or len(text := element.text) < _MIN_CHARS:
+        return
+    other = before.text
+    is_same = text.split(None, 3)[:3] == other.split(None, 3)[:3] and text.split() == other.split()
+    if is_same and len(_squeezed(element)) >= _MIN_CHARS and not element.select_one("pre"):
+        element.clear()
+
+
+def _drop_near_copy(element: Element, screen: str) -> bool:
+    near = [*islice(element.previous_siblings, _NEAR_NODES), *islice(element.next_siblings, _NEAR_NODES)]
+    others = [node for node in near if isinstance(node, Element) and _screen(label(node)) != screen]
+    words = _words(element) if others else Counter[str]()
+    for other in others if words else ():
+        theirs = _words(other)
+        # Cards for a phone repeat a table's headers in each row.
+        is_recast = screen == "small" and theirs.keys() == words.keys()
+        if words == theirs or is_recast:
+            (element if screen == "small" else other).clear()
+            return True
+    return False
+
+
+def _words(element: Element) -> Counter[str]:
+    return Counter(_WORD.findall(" ".join(element.strings).lower()))
+
+
+def _squeezed(element: Element) -> str:
+    return "".join(element.text.split())

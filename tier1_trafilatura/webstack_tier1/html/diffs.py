@@ -1,0 +1,132 @@
+"""A diff keeps its signs, though the page draws them with a style or only tints the lines."""
+
+import re
+
+from turbohtml import Element, Text
+
+from webstack_tier1.html.dom import child_elements, label, make
+
+_MARKERS = (
+    "data-type-marker",
+    "data-code-marker",
+    "data-marker",
+    "data-diff-marker",
+    "data-sign",
+    "data-prefix",
+)
+_MARKED = ", ".join(f"[{name}='{sign}']" for name in _MARKERS for sign in "+-−")
+_ADDED = re.compile(
+    r"(?<![a-z])(?:add|added(?:line)?|addition|ins|insert|inserted|insertion|plus)(?![a-z])", re.I
+)
+_REMOVED = re.compile(
+    r"(?<![a-z])(?:del|deleted?(?:line)?|deletion|rem|removed?|removal|minus)(?![a-z])", re.I
+)
+_UNCHANGED = re.compile(r"context|unchanged|same|empty|title", re.I)
+_CHANGED = ", ".join(
+    [_MARKED, *(f"[class*={word}]" for word in ("add", "ins", "del", "rem", "plus", "minus"))]
+)
+_CODE = "code, pre, [class*=code], [class*=diff]"
+_GUTTER = re.compile(r"num|line-?no|gutter|marker|sign|escape", re.I)
+_HOLDER = (
+    "[class*=diff i]:not([class*=differ i], [class*=diffic i], html, body), "
+    "[class*=patch i]:not([class*=dispatch i])"
+)
+
+
+def rewrite_diffs(body: Element) -> None:
+    """Diffs in tables or in rows of `div`. `sign_lines` is for those in a `pre`."""
+    for table in body.select(f"table:has({_CHANGED}):not(pre *)"):
+        rows = table.select("tr")
+        is_code = table.select_one(_CODE) or table.matches(_HOLDER)
+        is_named = table.select_one(_MARKED) or table.closest(_HOLDER) or not table.select_one("th")
+        if is_code and is_named and not table.select_one("table") and any(map(_is_changed_row, rows)):
+            table.replace_with(_block(_table_lines(rows)))
+    for holder in body.select(f"div:is({_HOLDER}):not(pre *)"):
+        lines = child_elements(holder)
+        is_flat = len(lines) > 1 and not holder.select_one(
+            "pre, table, p, :is(div, li) div div div, a, button"
+        )
+        if is_flat and all(line.tag == "div" for line in lines) and any(map(_sign, lines)):
+            holder.replace_with(_block([_signed(_sign(line), _without_gutter(line)) for line in lines]))
+
+
+def sign_lines(pre: Element) -> None:
+    for line in pre.select(f"ins, del, {_CHANGED}"):
+        sign = _sign(line)
+        if (
+            sign
+            and _is_whole_line(line)
+            and not line.text.lstrip(" ").startswith(
+                (sign, "−", "<", ">")[: 4 if line.has_class("token") else 2]
+            )
+        ):
+            line.insert(0, Text(sign))
+
+
+def _is_whole_line(line: Element) -> bool:
+    if line.tag == "div" or "line" in label(line):
+        return True
+    before, after = line.previous_sibling, line.next_sibling
+    if line.parent is None or not isinstance(line.parent, Element) or line.parent.tag not in ("pre", "code"):
+        return False
+    starts = before is None or before.text.endswith("\n")
+    return starts and (after is None or line.text.endswith("\n") or after.text.startswith("\n"))
+
+
+def _sign(element: Element) -> str:
+    for name in _MARKERS:
+        if (marker := element.attr(name)) in ("+", "-", "−"):
+            return "+" if marker == "+" else "-"
+    named = f"{element.tag} {element.attr('class', '')}"
+    if _UNCHANGED.search(named):
+        return ""
+    return "+" if _ADDED.search(named) else "-" if _REMOVED.search(named) else ""
+
+
+def _is_changed_row(row: Element) -> bool:
+    return bool(row.select_one(_MARKED)) or any(map(_sign, (row, *child_elements(row))))
+
+
+def _table_lines(rows: list[Element]) -> list[str]:
+    """Side by side, a row has the old line and the new one, or the same line twice."""
+    lines: list[str] = []
+    for row in rows:
+        found: list[str] = []
+        sign = ""
+        for cell in child_elements(row):
+            marker = cell.select_one(_MARKED) or cell
+            sign = _sign(marker) or sign
+            text = cell.text.strip("\n")
+            is_gutter = _GUTTER.search(label(cell)) or (
+                cell.next_sibling is not None and not cell.matches(_CODE)
+            )
+            if is_gutter and re.fullmatch(r"[\d\s+−-]*", text):
+                sign = {"+": "+", "-": "-", "−": "-"}.get(text.strip(), sign)
+                continue
+            code = cell.select_one("code, pre")
+            if code is None and cell.select_one("div + div"):
+                text = " ".join(cell.to_text().split())  # A heading of the old side or the new.
+            if text.strip() or (sign and code) or (len(found) == 0 and cell.next_sibling is None):
+                found.append(_signed(sign or _sign(row), code.text.strip("\n") if code else text))
+            sign = ""
+        lines += dict.fromkeys(found)
+    return lines
+
+
+def _without_gutter(line: Element) -> str:
+    for part in child_elements(line):
+        if _GUTTER.search(label(part)) and re.fullmatch(r"[\d\s+−-]*", part.text):
+            part.clear()
+    return line.text.strip("\n")
+
+
+def _signed(sign: str, text: str) -> str:
+    return text if text.startswith("@@") else f"{sign or ' '}{text}"
+
+
+def _block(lines: list[str]) -> Element:
+    """Where the page wrote the signs itself, each changed line would have two."""
+    changed = [line for line in lines if line[:1] in "+-"]
+    if changed and all(line[1:2] == line[:1] for line in changed):
+        lines = [line if line.startswith("@@") else line[1:] for line in lines]
+    return make("pre", "\n".join(lines), **{"class": "language-diff"})

@@ -1,0 +1,74 @@
+"""Ordered lists keep the numbers and letters that a visitor sees, since the text refers to them."""
+
+import re
+from string import ascii_lowercase
+
+from turbohtml import Element, Text
+
+from webstack_tier1.html.dom import HEADINGS, child_elements
+
+_INTEGER = re.compile(r"\s*([-+]?\d{1,9})")
+_ROMAN = [
+    *((1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l")),
+    *((40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i")),
+]
+_MAX_ROMAN = 3999
+
+
+def number_items(body: Element) -> None:
+    """Run this before any item is dropped, so that the others keep their numbers."""
+    for ordered in body.select("ol"):
+        items = _items(ordered)
+        step = -1 if ordered.attr("reversed") is not None else 1
+        number = _integer(ordered.attr("start"), len(items) if step < 0 else 1)
+        for item in items:
+            number = _integer(item.attr("value"), number)
+            item.attrs["value"] = str(number)
+            number += step
+
+
+def rewrite_lists(body: Element) -> None:
+    """Markdown only counts upward in digits. Any other list gets bullets, and its own marks as text."""
+    for ordered in body.select("ol"):
+        items = _items(ordered)
+        numbers = [_integer(item.attr("value"), place) for place, item in enumerate(items, 1)]
+        kinds = [item.attr("type") or ordered.attr("type") or "1" for item in items]
+        marks = list(map(_mark, numbers, kinds))
+        first = max(numbers[0], 0) if numbers else 1
+        if marks == [str(first + place) for place in range(len(items))]:
+            ordered.attrs["start"] = str(first)
+            continue
+        ordered.tag = "ul"
+        for item, mark in zip(items, marks, strict=True):
+            _first_line(item).insert(0, Text(f"{mark}. "))
+
+
+def _items(ordered: Element) -> list[Element]:
+    return [child for child in child_elements(ordered) if child.tag == "li"]
+
+
+def _integer(written: str | None, default: int) -> int:
+    return int(match[1]) if written and (match := _INTEGER.match(written)) else default
+
+
+def _mark(number: int, kind: str) -> str:
+    mark = ""
+    if kind in ("a", "A") and number > 0:
+        while number:
+            number, letter = divmod(number - 1, len(ascii_lowercase))
+            mark = ascii_lowercase[letter] + mark
+    elif kind in ("i", "I") and 0 < number <= _MAX_ROMAN:
+        for value, letters in _ROMAN:
+            count, number = divmod(number, value)
+            mark += letters * count
+    return (mark.upper() if kind.isupper() else mark) or str(number)
+
+
+def _first_line(holder: Element) -> Element:
+    while True:
+        first = next(
+            (node for node in holder if isinstance(node, Text | Element) and node.text.strip()), None
+        )
+        if not isinstance(first, Element) or first.tag not in ("p", "div", *HEADINGS):
+            return holder
+        holder = first

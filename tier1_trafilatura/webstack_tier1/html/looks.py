@@ -1,0 +1,74 @@
+"""Styles that change what text means: struck out, raised, lowered, or counted in letters."""
+
+import re
+
+from turbohtml import Element
+
+from webstack_tier1.html.dom import ANY_BLOCK, BLOCK_TAGS
+from webstack_tier1.html.sheet import Sheet, look_of
+
+# These names say what a style sheet that we have not read does.
+_NAMES = {
+    "s": r"(?:\w+-)*(?:line-?through|strike(?:d|-?through|-?out)?|struck|crossed(?:-out)?)"
+    r"(?:-text|-price)?",
+    "sup": r"(?:\w+-)?(?:sup|superscript|align-super|exponent)",
+    "sub": r"(?:\w+-)?(?:subscript|align-sub)",
+    "a": r"(?:\w+-)*(?:lower-?(?:alpha|latin)|alpha|lettered)(?:-list)?",
+    "A": r"(?:\w+-)*upper-?(?:alpha|latin)",
+    "I": r"(?:\w+-)*upper-?roman",
+    "i": r"(?:\w+-)*(?:lower-?roman|roman)(?:-list)?",
+}
+_NAMED = {look: re.compile(rf"(?:^|\s){name}(?!\S)", re.I) for look, name in _NAMES.items()}
+_FORMER = r"(?:old|was|former|previous|before|original|compare(?:[-_]?at)?)"
+_FORMER_PRICE = re.compile(rf"(?<![a-z]){_FORMER}[-_]*price|price[-_]*{_FORMER}(?![a-z])", re.I)
+_TELLING = re.compile(
+    r"through|strik|struck|crossed|sup(?!p)|subscript|n-sub|expon|alpha|latin|letter|roman|price"
+)
+_LIST_LOOKS = ("a", "A", "i", "I")
+_MAX_PRICE_CHARS = 40
+_MAX_SCRIPT_CHARS = 12
+
+
+def apply_looks(body: Element, classes: dict[str, list[Element]], sheet: Sheet) -> None:
+    """Say it with the tags that mean the same. `classes` has the elements of each `class` attribute."""
+    looks = dict(sheet.looks(body, set(" ".join(classes).split())))
+    for listed, elements in classes.items():
+        if _TELLING.search(listed.lower()):
+            if look := next((look for look, named in _NAMED.items() if named.search(listed)), None):
+                looks.update(dict.fromkeys(elements, look))
+            elif _FORMER_PRICE.search(listed):
+                looks.update({price: "s" for price in elements if _is_replaced(price)})
+    for element in body.select(
+        "[style*=through], [style*=vertical-align], [style*=list-style], [style*=relative]"
+    ):
+        if look := look_of(element.attr("style") or ""):
+            looks[element] = look
+    looks.update(dict.fromkeys(body.select("[data-a-strike=true]"), "s"))
+    for element, look in looks.items():
+        _apply(element, look)
+
+
+def _is_replaced(price: Element) -> bool:
+    """Shops give the name to their only price too, when nothing is on sale."""
+    own = re.findall(r"\d[\d.,]*", price.text)
+    if len(own) != 1 or len(price.text.strip()) > _MAX_PRICE_CHARS or price.parent is None:
+        return False
+    return len(price.parent) < 20 and bool(set(re.findall(r"\d[\d.,]*", price.parent.text[:500])) - set(own))
+
+
+def _apply(element: Element, look: str) -> None:
+    if look in _LIST_LOOKS:
+        if element.tag in ("ol", "li") or (element.tag == "ul" and not element.attr("type")):
+            element.attrs["type"] = look
+            element.tag = "li" if element.tag == "li" else "ol"
+    elif look == "s":
+        lines = [each for each in element.select(ANY_BLOCK) if not each.select_one(ANY_BLOCK)]
+        for line in lines or [element]:
+            line.wrap_children(Element("s"))
+    elif element.tag not in BLOCK_TAGS and len(element.text.strip()) <= _MAX_SCRIPT_CHARS:
+        if element.tag == "a":
+            element.wrap_children(Element(look))
+        elif element.tag in ("span", "small", "i", "em", "b", "strong", "font") and not element.closest(
+            "sup, sub"
+        ):
+            element.tag = look

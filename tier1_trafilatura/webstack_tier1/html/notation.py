@@ -1,0 +1,160 @@
+"""Numbers that are set in pieces, which would join as bare text: cents, fractions, powers and indexes."""
+
+import re
+from itertools import islice
+
+from turbohtml import Element, Node, Text
+
+from webstack_tier1.html.dom import BLOCK_TAGS, label, plain
+
+CURRENCY = (
+    r"(?:[$€£¥₹₩₽₺₴₪฿₫₱元円]|(?<![A-Za-z])(?:USD|EUR|GBP|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|INR|BRL|MXN|ZAR"
+    r"|Rs|RM|[Kk]r|zł|Kč|Ft|lei|руб|грн)(?![A-Za-z])\.?)"
+)
+_WHOLE = r"\d(?:[\d.,' ]*\d)?"
+_PRICE_BEFORE = re.compile(rf"{CURRENCY}\s*{_WHOLE} ?$")
+_CURRENCY_AFTER = re.compile(rf"\s*{CURRENCY}")
+_AWAITS_CENTS = re.compile(rf"\d ?[.,]$|\d ?{CURRENCY}$")
+_HAS_CENTS = re.compile(r"[.,]\d\d? ?$")
+_CENTS_NAME = re.compile(r"cent(?!er|r)|decimal|fraction|pence|penn|minor|(?<![a-z])dec(?![a-z])", re.I)
+_PRICE_HOLDER = "[class*=price i], [class*=amount i], [class*=cost i], [itemprop=price]"
+_NUMERATOR = re.compile(r"(?<![a-z])(?:num|numer\w*|top)(?![a-z])", re.I)
+_DENOMINATOR = re.compile(r"(?<![a-z])(?:den|denom\w*|bottom)(?![a-z])", re.I)
+_COUNTER = re.compile(r"badge|count(?!er|r)|pill|label|tag|unit|note", re.I)
+_SLASHES = ("⁄", "/", "∕")
+_NO_POWER = re.compile(r"st|nd|rd|th|er|re|ère|ème|TM|SM|MD|MC|[ºª]|\[.*\]|[\W_]+")
+_ONE_TERM = re.compile(r"[-−–+]?\w+(?:[.,]\d+)?")
+_MAX_SCRIPT_CHARS = 30
+_REACH_CHARS = 24
+_REACH_NODES = 8
+
+
+def rewrite_notation(body: Element) -> None:
+    for piece in body.select("sup, sub, span, small, em, i, b, strong"):
+        if len(piece) <= 3 and (text := piece.text.strip())[:1].isdecimal() and not piece.closest("code"):
+            _part_digits(piece, text)
+    for marker in body.select("sup a[href], a[href*='#'] sup"):
+        if marker.text.strip().isdecimal():
+            marker.text = f"[{marker.text.strip()}]"
+    mark_scripts(body)
+
+
+def mark_scripts(root: Element) -> None:
+    """Without a mark, ten to the sixth reads as 106. Inner ones come first, so that powers nest."""
+    for script in reversed(root.select("sup, sub")):
+        text = plain(script)
+        if not text or len(text) > _MAX_SCRIPT_CHARS or _NO_POWER.fullmatch(text):
+            continue
+        before, after = _beside(script, -1)[-1:], _beside(script, 1)[:1]
+        is_one_term = bool(_ONE_TERM.fullmatch(text))
+        joins_next = text[-1].isdecimal() and after.isdecimal()
+        if script.tag == "sup":
+            is_marked = (
+                bool(before.strip()) and not script.select_one("a") and not script.closest("a[href*='#']")
+            )
+        else:  # H2O and x1 read well as they are.
+            is_marked = before.isdecimal() or (before.isalpha() and (joins_next or not is_one_term))
+        if is_marked:
+            sign = "^" if script.tag == "sup" else "_"
+            is_enclosed = is_one_term or (text[0], text[-1]) == ("(", ")")
+            script.text = f"{sign}{text}" if is_enclosed else f"{sign}({text})"
+        if joins_next:
+            script.insert_after(Text(" "))
+
+
+def _part_digits(piece: Element, text: str) -> None:
+    """`piece` starts with a digit."""
+    if _is_numerator(piece):
+        piece.tag = "span"
+        if _beside(piece, -1)[-1:].isdecimal():
+            piece.insert_before(Text(" "))
+    elif not (before := _beside(piece, -1)).rstrip()[-1:].isdecimal():
+        if piece.tag in ("sup", "sub") and len(text) == 2 and _is_ready_for_cents(piece, before):
+            piece.tag = "span"
+    elif _is_cents(piece, text, before):
+        piece.tag = "span"
+        _trim_before(piece)
+        whole = re.split(r"[^\d.,]", before.rstrip())[-1]
+        piece.text = f"{',' if '.' in whole else '.'}{piece.text.lstrip()}"
+    elif before[-1].isdecimal() and piece.tag not in ("sup", "sub") and _is_another_number(piece):
+        piece.insert_before(Text(" "))
+
+
+def _is_numerator(piece: Element) -> bool:
+    """If so, its denominator is made plain too."""
+    following = [node for node in islice(piece.next_siblings, 4) if node.text.strip()]
+    if not following:
+        return False
+    has_slash = following[0].text.strip() in _SLASHES
+    below = following[has_slash] if len(following) > has_slash else None
+    if has_slash or following[0].text.lstrip().startswith("⁄"):
+        is_fraction = piece.tag == "sup" or "⁄" in following[0].text or bool(_NUMERATOR.search(label(piece)))
+        if is_fraction and isinstance(below, Element) and below.tag == "sub":
+            below.tag = "span"
+        return is_fraction and (piece.tag != "sup" or isinstance(below, Element) or "⁄" in following[0].text)
+    if not (isinstance(below, Element) and below.text.strip().isdecimal()):
+        return False
+    # One above the other, with a border for the bar.
+    is_named = _NUMERATOR.search(label(piece)) and _DENOMINATOR.search(label(below))
+    if is_named or ((piece.tag, below.tag) == ("sup", "sub") and piece.closest("[class*=frac i]")):
+        below.tag, below.text = "span", f"/{below.text.strip()}"
+        return True
+    return False
+
+
+def _is_ready_for_cents(piece: Element, before: str) -> bool:
+    """As in `$35.` and `35€`. After `in 2019.`, a raised number is a note's."""
+    stem = before.rstrip(".,")
+    is_price = _PRICE_BEFORE.search(stem) or _CURRENCY_AFTER.match(_beside(piece, 1)) or stem == before
+    return bool(_AWAITS_CENTS.search(before) and (is_price or piece.closest(_PRICE_HOLDER)))
+
+
+def _is_cents(piece: Element, text: str, before: str) -> bool:
+    if (
+        not re.fullmatch(rf"\d\d(?: ?{CURRENCY})?", text)
+        or _HAS_CENTS.search(before)
+        or piece.select_one("a")
+    ):
+        return False
+    after = _beside(piece, 1)
+    if after[:1].isdecimal():
+        return False
+    if _CENTS_NAME.search(label(piece)):
+        return True
+    has_currency = len(text) > 2 or _PRICE_BEFORE.search(before) or _CURRENCY_AFTER.match(after)
+    if piece.tag in ("sup", "small"):
+        return bool(has_currency or piece.closest(_PRICE_HOLDER))
+    return bool(has_currency) and piece.tag == "span" and before[-1] != " "
+
+
+def _is_another_number(piece: Element) -> bool:
+    """Digits of one number may each have an element, but all of one kind."""
+    before, listed = piece.previous_sibling, piece.attr("class")
+    if isinstance(before, Element) and listed and before.attr("class"):
+        return listed.split()[:1] != (before.attr("class") or "").split()[:1]
+    return piece.tag == "small" or bool(_COUNTER.search(listed or ""))
+
+
+def _trim_before(piece: Element) -> None:
+    for node in islice(piece.preceding, _REACH_NODES):
+        if isinstance(node, Text):
+            node.data = node.data.rstrip()
+            if node.data:
+                return
+
+
+def _beside(element: Element, direction: int) -> str:
+    """The nearest text on the same line, before the element or after it."""
+    found = ""
+    node: Node = element
+    for _ in range(_REACH_NODES):
+        sibling = node.next_sibling if direction > 0 else node.previous_sibling
+        step = node.parent if sibling is None else sibling
+        if step is None or (isinstance(step, Element) and (step.tag in BLOCK_TAGS or step.tag == "br")):
+            break
+        node = step
+        if isinstance(sibling, Text | Element):
+            found = found + sibling.text if direction > 0 else sibling.text + found
+            if len(found.strip()) >= _REACH_CHARS:
+                break
+    return re.sub(r"\s+", " ", found[:200] if direction > 0 else found[-200:])
