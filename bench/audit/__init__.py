@@ -1,0 +1,1 @@
+"""What our Markdown lacks, doubles or joins of the text that a browser shows."""
