@@ -29,5 +29,8 @@ class SiteList:
     def __contains__(self, host: str) -> bool:
         return any(parent in self._sites for parent in parents(host))
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._sites)
+
     def __bool__(self) -> bool:
         return bool(self._sites)

@@ -15,7 +15,7 @@ from webstack.digest.parts import pages_for
 from webstack.models.extract import ExtractRequest, ExtractResponse, PagesRequest
 from webstack.models.source import Change
 from webstack.read.budget import Budget
-from webstack.read.options import ReadOptions
+from webstack.read.options import Browsing, ReadOptions
 from webstack.read.outcome import Outcome
 from webstack.read.reader import Reader
 from webstack.read.target import Target
@@ -24,6 +24,7 @@ from webstack_common.wire import ConvertOptions
 
 # Of the call's time. A busy site may hold up the others' pages for this long.
 _PATIENCE_SHARE = 1 / 3
+_NO_CURSOR = "The text was cut, and is not kept. To get another part, give a `query`."
 _PAST_THE_LIMIT = Outcome(failure=Failure(Reason.SOURCE_LIMIT))
 
 
@@ -35,6 +36,8 @@ class Extractor:
 
     async def extract(self, request: ExtractRequest) -> ExtractResponse:
         budget, options = Budget.of(request), _options(request)
+        if options.browsing and not request.deadline_seconds:
+            budget = replace(budget, deadline=budget.deadline + options.browsing.wait_seconds)
         is_each = isinstance(request, PagesRequest)
         targets: list[Target | Failure] = [Failure(Reason.SOURCE_LIMIT)] * len(request.urls)
         outcomes = [_PAST_THE_LIMIT] * len(request.urls)
@@ -42,6 +45,8 @@ class Extractor:
         trimmer = Trimmer(request, budget, self.reranker)
 
         def options_for(target: Target) -> ReadOptions:
+            if options.browsing:  # With no login, and whole, since nothing of it is kept.
+                return options
             login_of = target if request.login else None
             if request.compare_to:
                 return replace(options, login_of=login_of)
@@ -66,13 +71,17 @@ class Extractor:
             if isinstance(target := targets[index], Target):
                 await trimmer.prepare(index, outcome, None if request.compare_to else target.fragment)
 
-        patience = Patience((budget.deadline - anyio.current_time()) * _PATIENCE_SHARE, budget.deadline)
+        patience_seconds = (budget.deadline - anyio.current_time()) * _PATIENCE_SHARE
+        # Actions are never done twice, even if the site says to try again at once.
+        patience = Patience(-math.inf if request.actions else patience_seconds, budget.deadline)
         await read_many(request.urls if is_each else request.urls[: budget.sources], read, keep, patience)
         results = await trimmer.sources(outcomes, _all_for_each if is_each else share_fairly)
         for index, change in changes.items():
             results[index].change = change
         for source, target, outcome in zip(results, targets, outcomes, strict=True):
-            if source.next_cursor and isinstance(target, Target) and not is_each:
+            if source.next_cursor and options.browsing and not is_each:
+                source.next_cursor, source.warnings = None, [*source.warnings, _NO_CURSOR]
+            elif source.next_cursor and isinstance(target, Target) and not is_each:
                 await self.reader.keep_for_cursor(target, options_for(target), outcome)
         return ExtractResponse(results=results)
 
@@ -91,5 +100,13 @@ def _options(request: ExtractRequest) -> ReadOptions:
     max_age, store = (
         (request.max_age_seconds, request.store) if isinstance(request, PagesRequest) else (None, True)
     )
+    browsing = Browsing(request.actions, request.screenshot, request.extra_wait_ms, request.controls)
     max_age = 0 if request.fresh else math.inf if max_age is None else max_age
-    return ReadOptions(convert, request.tier, max_age, stale_ok=bool(request.cursor), store=store)
+    return ReadOptions(
+        convert,
+        request.tier,
+        max_age,
+        stale_ok=bool(request.cursor),
+        store=store,
+        browsing=browsing if request.browses else None,
+    )

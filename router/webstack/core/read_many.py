@@ -72,9 +72,7 @@ async def read_many(
         until = min(
             busy_since.setdefault(site, now) + patience.seconds, patience.deadline - _TIME_TO_READ_SECONDS
         )
-        return (
-            max(seconds, _LEAST_WAIT_SECONDS) if now + seconds <= until and retries < _MAX_RETRIES else None
-        )
+        return max(seconds, _LEAST_WAIT_SECONDS) if now + seconds < until and retries < _MAX_RETRIES else None
 
     async def read_one(index: int) -> None:
         target, site, retries = targets[index], _site(targets[index]), 0

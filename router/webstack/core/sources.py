@@ -3,6 +3,7 @@
 from webstack.digest.excerpt import Excerpt
 from webstack.digest.tokens import estimate_tokens
 from webstack.models.base import Error
+from webstack.models.browsing import ActionOutput, data_url
 from webstack.models.source import Source
 from webstack.read.outcome import Outcome
 from webstack_common.failures import Failure
@@ -24,6 +25,10 @@ def describe(url: str, outcome: Outcome, excerpt: Excerpt | None = None) -> Sour
         used_login=outcome.used_login,
         warnings=outcome.warnings,
     )
+    if page := outcome.browsed:
+        source.screenshot = data_url(page.screenshot) if page.screenshot else None
+        source.actions = ActionOutput.of(page.actions) if page.actions else None
+        source.controls = page.controls or None
     if not reading:
         return source
     document = reading.document

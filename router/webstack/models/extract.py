@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from webstack.models.base import BudgetedRequest, OneOrMany, Reply
 from webstack.models.source import Source
+from webstack_common.actions import MAX_WAIT_MS, PageActions, ScreenshotOptions, check_waits
 from webstack_common.failures import Failure
 
 LAST_COPY = "last"
@@ -21,12 +22,18 @@ class Tier(StrEnum):
     ARCHIVE = auto()
 
 
+BROWSERS = (Tier.CRAWL4AI, Tier.CAMOFOX, Tier.MOBILE)
 _ALIASES = {"raw": Tier.TRAFILATURA} | {str(number): tier for number, tier in enumerate(list(Tier)[:4], 1)}
 
 
 def _tier(value: Any) -> Any:
     name = str(value).strip().lower()
     return _ALIASES.get(name, name)
+
+
+def _options_or_flag(value: Any) -> Any:
+    flag = str(value).strip().lower() if isinstance(value, bool | str) else ""
+    return {"true": {}, "false": None}.get(flag, value)
 
 
 TierName = Annotated[Tier, BeforeValidator(_tier)]
@@ -69,10 +76,33 @@ class ExtractRequest(BudgetedRequest):
     """False leaves a link's text and drops its URL."""
     login: bool = True
     """False reads as any visitor would, even where a login is kept for the URL's origin."""
+    actions: PageActions = Field(default=[], repr=False)
+    """Done in a private browser before the page is read, once, and never cached."""
+    screenshot: Annotated[ScreenshotOptions | None, BeforeValidator(_options_or_flag)] = None
+    """`true`, or its options."""
+    controls: bool = False
+    """List what actions can use, with selectors."""
     compare_to: str | None = Field(default=None, max_length=8192)
     """`last` for what changed since the page was last read with this option, or another page's URL."""
     tag: str = Field(default="", max_length=200)
     """Keeps one caller's tracked copies apart from another's."""
+
+    @property
+    def browses(self) -> bool:
+        return bool(self.actions or self.screenshot or self.controls or self.extra_wait_ms)
+
+    @property
+    def extra_wait_ms(self) -> int:
+        return 0
+
+    @model_validator(mode="after")
+    def _browsing_fits(self) -> Self:
+        check_waits(self.actions, self.extra_wait_ms)
+        if self.browses and self.tier not in (None, *BROWSERS):
+            raise ValueError("actions and screenshots need a browser's tier")
+        if (self.browses and self.cursor) or (self.actions and self.compare_to):
+            raise ValueError("a page that was acted on is not kept, so it has no cursor and no comparison")
+        return self
 
     @model_validator(mode="after")
     def _cursor_stands_alone(self) -> Self:
@@ -90,6 +120,12 @@ class PagesRequest(ExtractRequest):
     """Of a cached copy."""
     store: bool = True
     """False keeps the pages out of the cache."""
+    wait_ms: int = Field(default=0, ge=0, le=MAX_WAIT_MS)
+    """In a browser, after the page has settled."""
+
+    @property
+    def extra_wait_ms(self) -> int:
+        return self.wait_ms
 
 
 class ExtractResponse(Reply):

@@ -6,6 +6,8 @@ from typing import Any, Literal
 from pydantic import Field
 
 from webstack.models.base import Error, Reply
+from webstack.models.browsing import ActionOutput
+from webstack_common.actions import Control
 from webstack_common.evidence import Quality
 from webstack_common.failures import Failure
 from webstack_common.wire import Acceptance, Link
@@ -82,6 +84,10 @@ class Source(Reply):
     structured: dict[str, Any] | None = None
     score: float | None = None
     score_breakdown: dict[str, float] | None = None
+    screenshot: str | None = None
+    """A `data:` URL, taken after the actions."""
+    actions: ActionOutput | None = None
+    controls: list[Control] | None = None
     change: Change | None = None
     """With `compare_to`. Unless the page is new, `markdown` is then a unified diff."""
     warnings: list[str] = []

@@ -49,8 +49,13 @@ class Robots:
             return body
         return _parse(body) if len(body) < _INLINE_BYTES else await to_thread.run_sync(_parse, body)
 
-    async def _recall(self, origin: str, tier: str) -> bytes | None:
-        for key in (origin, f"{origin} {tier}"):
+    async def known(self, origin: str, *tiers: str) -> str | None:
+        """The file's text, if it is cached, for a browser that must judge later navigations itself."""
+        body = await self._recall(origin, *tiers)
+        return None if body is None or body == _UNAVAILABLE else body.decode("utf-8-sig", "replace")
+
+    async def _recall(self, origin: str, *tiers: str) -> bytes | None:
+        for key in (origin, *(f"{origin} {tier}" for tier in tiers)):
             if (entry := await self._cache.get(_KIND, key)) and entry.fresh:
                 return entry.payload
         return None

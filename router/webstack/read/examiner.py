@@ -90,6 +90,15 @@ class Examiner:
                 return await to_thread.run_sync(read_text, snapshot)
             return await self.converter.convert(snapshot, options)
 
+    async def whole_text(self, snapshot: Snapshot, tier: str) -> Reading | None:
+        """Of a page that the gate refused, to show beside that failure."""
+        document = await self._convert(snapshot, ConvertOptions(whole_page=True))
+        return (
+            None
+            if isinstance(document, Failure)
+            else Reading.of(document, snapshot, tier, Acceptance.PARTIAL)
+        )
+
     async def find_bot_wall(self, file: Snapshot) -> Failure | None:
         """For a file that should have been plain text."""
         if failure := status_failure(file):

@@ -5,14 +5,13 @@ from dataclasses import dataclass, field, replace
 
 import anyio
 
-from webstack.models.extract import Tier
+from webstack.models.extract import BROWSERS, Tier
 from webstack.models.source import Attempt
 from webstack.read.outcome import Outcome, Reading
 from webstack.read.step import Provisional, Step, StepInput
 from webstack_common.failures import Action, ErrorClass, Failure, Reason
 from webstack_common.wire import Acceptance
 
-_BROWSERS = (Tier.CRAWL4AI, Tier.CAMOFOX, Tier.MOBILE)
 _OUT_OF_TIME = Failure(Reason.DEADLINE_EXCEEDED)
 
 
@@ -38,13 +37,13 @@ class Ladder:
             if spent == most:
                 return None
             later = {step.name for step in steps[position:]}
-            is_last = later.isdisjoint({Tier.IMPERSONATE, *_BROWSERS}) or spent + 1 == most
+            is_last = later.isdisjoint({Tier.IMPERSONATE, *BROWSERS}) or spent + 1 == most
             given = replace(given, evidence=self.evidence, is_first=not spent, is_last=is_last)
             result = await self._attempt(step, given)
             if result is None:
                 continue
             if isinstance(result, Reading):
-                if step.name in _BROWSERS and _is_an_unvouched_file(result) and Tier.TRAFILATURA in later:
+                if step.name in BROWSERS and _is_an_unvouched_file(result) and Tier.TRAFILATURA in later:
                     self.best = result  # It stands if the download does no better.
                     continue
                 if result.acceptance is not Acceptance.THIN:

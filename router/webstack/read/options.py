@@ -1,6 +1,7 @@
 """What a caller may ask of a read."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import anyio
@@ -8,12 +9,27 @@ import anyio
 from webstack.logins.login import Login
 from webstack.models.extract import Tier
 from webstack.read.target import Target
+from webstack_common.actions import PageAction, ScreenshotOptions, total_wait_ms
 from webstack_common.wire import ConvertOptions, PageRequest
 
 MAIN_CONTENT = ConvertOptions()
 _CONVERT_SHARE = 0.7  # Of the time left. The pages have yet to be stored and searched.
 ALL_PAGES = PageRequest()
 DEFAULT_LANGUAGE = "en-US,en;q=0.9"
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Browsing:
+    """What to do in a browser. Such a read is off the record: one try, never cached or learned from."""
+
+    actions: Sequence[PageAction] = ()
+    screenshot: ScreenshotOptions | None = None
+    wait_ms: int = 0
+    list_controls: bool = False
+
+    @property
+    def wait_seconds(self) -> float:
+        return total_wait_ms(self.actions, self.wait_ms) / 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +43,7 @@ class ReadOptions:
     store: bool = True
     for_links: bool = False
     """The page's links are what counts, so it is read as HTML, with its menus."""
+    browsing: Browsing | None = None
     login_of: Target | None = None
     """The URL that the caller named. Pages of its origin are read with its login, if one is kept."""
     login: Login | None = None

@@ -40,7 +40,9 @@ class Reading(BaseModel, frozen=True):
     @classmethod
     def of(cls, document: Document, snapshot: Snapshot, tier: str, acceptance: Acceptance) -> "Reading":
         return cls(
-            document=document.model_copy(update={"evidence": None}),
+            document=document.model_copy(
+                update={"evidence": None, "warnings": [*document.warnings, *snapshot.warnings]}
+            ),
             acceptance=Acceptance.PARTIAL if snapshot.cut or document.cut else acceptance,
             tier=tier,
             final_url=snapshot.url,
@@ -79,6 +81,8 @@ class Outcome(BaseModel, frozen=True):
     attempts: list[Attempt] = []
     warnings: list[str] = []
     from_cache: bool = False
+    browsed: Snapshot | None = Field(default=None, exclude=True)
+    """With the screenshots, the controls and the actions' results."""
     used_login: bool = False
     is_final: bool = True
     """False when a deep read, which has more steps, might do better."""

@@ -4,10 +4,11 @@ import re
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 
-from webstack.models.extract import Tier
+from webstack.models.extract import BROWSERS, Tier
 from webstack.read.adapters.step import AdapterStep
 from webstack.read.options import ReadOptions
 from webstack.read.step import Step
+from webstack.read.steps.render import RenderStep
 from webstack.read.target import Target
 from webstack_common.sites import parents
 
@@ -32,6 +33,11 @@ class Planner:
 
     def has(self, tier: Tier) -> bool:
         return any(step.name == tier for step in self.tiers)
+
+    def browser(self, tier: Tier | None) -> RenderStep | None:
+        """The one that was chosen, or else the cheapest."""
+        browsers = [step for step in self.tiers if isinstance(step, RenderStep)]
+        return next((step for step in browsers if step.name == tier or tier not in BROWSERS), None)
 
     def has_adapter(self, target: Target) -> bool:
         return any(step.match(target) for step in self.adapters)

@@ -10,6 +10,7 @@ import structlog
 from webstack.logins.keeper import Logins
 from webstack.logins.signs import is_sign_out
 from webstack.models.extract import Tier
+from webstack.models.source import Attempt
 from webstack.policy.blocklists import Blocklists
 from webstack.policy.pacing import Turn
 from webstack.read.budget import Budget
@@ -90,6 +91,8 @@ class Reader:
         if options.tier and not self.planner.has(options.tier):
             detail = f"The {options.tier} tier is off on this server."
             return Outcome(failure=Failure(Reason.BROWSER_UNAVAILABLE, detail))
+        if options.browsing:
+            return await self._browse(target, budget, options)
         # A caller who wants it fresh can still share a read that ends after it asked.
         not_before, ladder = time.time() - options.max_age_seconds, Ladder()
         loan = None
@@ -130,6 +133,18 @@ class Reader:
                         await self._parts.replace_with(target, options, outcome, pdf)
                     return without_file(outcome)
         return loan.explained(ladder.outcome()) if isinstance(loan, Loan) else ladder.outcome()
+
+    async def _browse(self, target: Target, budget: Budget, options: ReadOptions) -> Outcome:
+        """One try in one browser, since an action may have had its effect before a fault."""
+        if not (step := self.planner.browser(options.tier)):
+            return Outcome(failure=Failure(Reason.BROWSER_UNAVAILABLE))
+        self.fetcher.examiner.converter.prepare()
+        started, outcome = anyio.current_time(), Outcome(failure=Failure(Reason.DEADLINE_EXCEEDED))
+        with anyio.CancelScope(deadline=budget.deadline), self.fetcher.session() as session:
+            outcome = await step.browse(StepInput(target, options, session))
+        how = outcome.failure.reason if outcome.failure else outcome.reading and outcome.reading.acceptance
+        attempt = Attempt(tier=step.name, outcome=str(how), ms=round((anyio.current_time() - started) * 1000))
+        return outcome.model_copy(update={"attempts": [attempt]})
 
     async def _climb(self, ladder: Ladder, given: StepInput, budget: Budget) -> None:
         target, options = given.target, given.options

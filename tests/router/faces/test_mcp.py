@@ -27,14 +27,14 @@ async def call(request, server):
 
 
 @pytest.mark.parametrize("can_answer", [False, True])
-async def test_the_tools_are_read_only_and_small(can_answer):
+async def test_the_tools_are_small_and_say_which_can_act(can_answer):
     async with Client(create_mcp(lambda: None, can_answer=can_answer)) as client:
         tools = await client.list_tools()
-    names = {"web_search", "web_extract", "web_acquire", "web_map", "web_health"}
+    names = {"web_search", "web_extract", "web_acquire", "web_map", "web_health", "web_browse"}
     assert {tool.name for tool in tools} == names | ({"web_answer"} if can_answer else set())
-    assert all(tool.annotations.read_only_hint for tool in tools)
+    assert [tool.name for tool in tools if not tool.annotations.read_only_hint] == ["web_browse"]
     definitions = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])
-    assert len(definitions) < 4000
+    assert len(definitions) < 6000
     assert not re.search("anyOf|oneOf|additionalProperties", definitions)
     kinds = {kind["type"] for tool in tools for kind in tool.input_schema["properties"].values()}
     assert kinds == {"string", "array", "integer", "boolean"}

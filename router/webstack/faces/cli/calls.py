@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from webstack.core.backend import Backend, Caller
 from webstack.faces.advice import Terms, fit_result
 from webstack.faces.cli.batch import Batch
+from webstack.faces.cli.browsing import browsing_fields, save_screenshot
 from webstack.faces.cli.output import Output, note
 from webstack.faces.cli.program import Misuse, Problem
 from webstack.faces.cli.results import Result, failure_of, read_nothing
@@ -108,9 +109,13 @@ def extract(call: Call) -> Work:
     urls, is_list = _urls(flags, output)
     # Two of a list's URLs are enough to check the other fields against.
     fields = {"urls": urls[:2] if is_list else urls, **({"max_chars": MAX_BUDGET} if flags["full"] else {})}
-    request = call.request(ExtractRequest, **fields)
+    request = call.request(ExtractRequest, **fields, **browsing_fields(flags, len(urls)))
+
+    async def read_once(service: Backend) -> Result:
+        return save_screenshot(await service.extract(request, _caller()), flags["screenshot"])
+
     if len(urls) == 1 or not (is_list or output.streams):
-        return lambda service: service.extract(request, _caller())
+        return read_once
 
     limits = MODES[request.mode]
     if is_list:

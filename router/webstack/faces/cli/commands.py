@@ -102,6 +102,16 @@ def extract(
     exclude_selector: Annotated[str | None, option(value="CSS", help="Drop the elements that match.")] = None,
     login: Annotated[bool, typer.Option(help="Use the login that is kept for a URL's origin.")] = True,
     link_targets: Annotated[bool, typer.Option(help="Keep the URLs of links in the text.")] = True,
+    actions: Annotated[
+        str | None, option(value="JSON|FILE", help="Do these in a browser first. Keep passwords in a file.")
+    ] = None,
+    screenshot: Annotated[
+        Path | None, option(value="FILE", help="Save a picture: PNG, or JPEG by its name.")
+    ] = None,
+    full_page: Annotated[bool, option("--full-page", help="Picture the page's whole height.")] = False,
+    controls: Annotated[
+        bool, option("--controls", help="List what actions can use, with selectors.")
+    ] = False,
     compare_to: Annotated[
         str | None,
         option(value="last|URL", help="A diff from the last read with this flag, or from another page."),

@@ -42,6 +42,10 @@ def _source(source: Source, number: int, tag: str, result: Data) -> str:
         *(f"> {_escaped(remark)}" for remark in remarks(source, result)),
         "> Links:" if source.links else "",
         "\n".join(f"- {_link(link.text, link.url)}" for link in source.links or ()),
+        "> Controls:" if source.controls else "",
+        "\n".join(
+            f"- {one.kind} {_escaped(one.label)}: {_escaped(one.selector)}" for one in source.controls or ()
+        ),
         f"<!-- /{tag} -->",
     ]
     return "\n\n".join(filter(None, blocks))

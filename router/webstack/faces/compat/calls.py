@@ -20,6 +20,7 @@ from webstack.read.target import parse_target
 from webstack_common.failures import Failure, Reason
 
 _MAX_SECONDS = 600
+_NOT_DONE = (Reason.BROWSER_UNAVAILABLE, Reason.ACTION_FAILED)
 
 
 class Clock:
@@ -71,6 +72,20 @@ async def read_pages(
         )
     result = await stack_of(http).extract(request, caller_of(http))
     return [failed_source(url, result) for url in urls] if isinstance(result, Failure) else result.results
+
+
+async def read_in_a_browser_if_possible(
+    http: Request, clock: Clock, urls: Sequence[str], names: str, wishes: dict[str, Any], **options: Any
+) -> list[Source]:
+    """For a client's `wishes` that need a browser, and without which the page is still of use."""
+    sources = await read_pages(http, clock, urls, **options | wishes)
+    failures = {at: source.error for at, source in enumerate(sources) if source.error}
+    missed = {at: error for at, error in failures.items() if wishes and error.reason in _NOT_DONE}
+    again = await read_pages(http, clock, [urls[at] for at in missed], **options)
+    for (at, error), plain in zip(missed.items(), again, strict=True):
+        plain.warnings = [*plain.warnings, f"Web Stack could not honour {names}: {error.reason}."]
+        sources[at] = plain
+    return sources
 
 
 def _whole_page(url: str) -> str:

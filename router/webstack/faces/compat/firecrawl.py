@@ -8,16 +8,18 @@ from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
 from webstack.core.backend import Caller
-from webstack.faces.compat.calls import Clock, map_site, read_pages, search_web
+from webstack.faces.compat.calls import Clock, map_site, read_in_a_browser_if_possible, search_web
+from webstack.faces.compat.captures import publish
 from webstack.faces.compat.change_tracking import ChangeTracking
 from webstack.faces.compat.fields import Fields, token_anywhere
 from webstack.faces.compat.wording import HTML_IS_REBUILT, TERMS, caveats, explain, in_format, with_caveats
 from webstack.faces.http.auth import turn_away
 from webstack.faces.http.dialect import Dialect, caller_of, failure_headers
 from webstack.models.base import AnyCase, OneOrMany
-from webstack.models.extract import LAST_COPY
+from webstack.models.extract import LAST_COPY, Tier
 from webstack.models.search import Hit, Query, Sites
 from webstack.models.source import Source
+from webstack_common.actions import MAX_WAIT_MS, PageActions, ScreenshotOptions
 from webstack_common.failures import ErrorClass, Failure, Reason
 
 # Any other class is a 500, and never a 502, which the SDK would send three times.
@@ -30,15 +32,16 @@ _STATUS = {
     ErrorClass.RATE_LIMITED: 429,
 }
 _CODES = {Reason.DNS_FAIL: "SCRAPE_DNS_RESOLUTION_ERROR", Reason.TLS_ERROR: "SCRAPE_SSL_ERROR"}
-_FORMATS = {"markdown", "html", "links", "changeTracking"}
-_FORMATS_WITH_OPTIONS = ("changeTracking",)
+_FORMATS = {"markdown", "html", "links", "screenshot", "changeTracking"}
+_FORMATS_WITH_OPTIONS = ("changeTracking", "screenshot")
+_OTHER_NAMES = {"change_tracking": "changeTracking", "screenshot@fullPage": "screenshot"}
 _RECENCY = {"qdr:h": "day", "qdr:d": "day", "qdr:w": "week", "qdr:m": "month", "qdr:y": "year"}
 _MAP_SOURCES = {"include": ["auto"], "only": ["sitemap"], "skip": ["llms", "feed", "spider"]}
 
 
 def _format_name(kind: Any) -> Any:
     name = kind.get("type") if isinstance(kind, dict) else kind
-    return "changeTracking" if name == "change_tracking" else name
+    return _OTHER_NAMES.get(name, name) if isinstance(name, str) else name
 
 
 Kind = Annotated[str, Field(max_length=40), BeforeValidator(_format_name)]
@@ -56,10 +59,10 @@ class Call(Fields):
 
 class ScrapeOptions(Call):
     refused = (
-        *("actions", "headers", "profile", "lockdown", "minAge"),
+        *("headers", "profile", "lockdown", "minAge"),
         *("zeroDataRetention", "redactPII", "checkPromptInjection", "threatProtection"),
     )
-    ignored = ("waitFor", "mobile", "location", "proxy", "skipTlsVerification", "parsers")
+    ignored = ("location", "proxy", "skipTlsVerification", "parsers")
     harmless = {"proxy": ("basic", "auto"), "parsers": (["pdf"], [{"type": "pdf"}])}
 
     formats: Kinds = []
@@ -68,6 +71,10 @@ class ScrapeOptions(Call):
     exclude_tags: Annotated[list[str], OneOrMany] = []
     max_age: float | None = Field(default=None, ge=0)
     store_in_cache: bool = True
+    wait_for: int = Field(default=0, ge=0, le=MAX_WAIT_MS)
+    mobile: bool = False
+    actions: PageActions = Field(default=[], repr=False)
+    screenshot: ScreenshotOptions | None = None
     change_tracking: ChangeTracking | None = None
 
     @model_validator(mode="before")
@@ -76,7 +83,11 @@ class ScrapeOptions(Call):
         """A format is a name, or an object with options of its own."""
         formats = sent.get("formats") if isinstance(sent, dict) else None
         for entry in formats if isinstance(formats, list) else [formats]:
-            options = entry if isinstance(entry, dict) else {"type": entry}
+            options = (
+                entry
+                if isinstance(entry, dict)
+                else {"type": entry, "fullPage": entry == "screenshot@fullPage"}
+            )
             if (name := _format_name(options)) in _FORMATS_WITH_OPTIONS:
                 sent = sent | {name: {key: value for key, value in options.items() if key != "type"}}
         return sent
@@ -87,7 +98,9 @@ class ScrapeOptions(Call):
         # LibreChat always asks for rawHtml too, and does well without it.
         spare = {"rawHtml"} if {"markdown", "html"} & set(self.formats) else set()
         if lacking := sorted(set(self.formats) - _FORMATS - spare):
-            raise ValueError(f"Web Stack has no format {', '.join(lacking)}. Use markdown, html or links")
+            raise ValueError(
+                f"Web Stack has no format {', '.join(lacking)}. Use markdown, html, links or screenshot"
+            )
         return self
 
     @property
@@ -145,9 +158,10 @@ router = APIRouter(prefix="/v2", include_in_schema=False)
 @router.post("/scrape")
 async def scrape(call: Scrape, http: Request) -> Response:
     (source,) = await _read(http, call.clock(), [call.url], call)
-    if source.error and not source.change:  # That a tracked page is gone is an answer.
+    # That a tracked page is gone is an answer, and so is a picture of a login form.
+    if source.error and not (source.change or source.screenshot or source.actions):
         return _refuse(source.error.as_failure(), caller_of(http))
-    return JSONResponse({"success": True, "data": await _document(call.url, source, call)})
+    return JSONResponse({"success": True, "data": await _document(http, call.url, source, call)})
 
 
 @router.post("/search")
@@ -179,7 +193,7 @@ async def search(call: Search, http: Request) -> Response:
                     source.title or hit.title,
                     source.description or hit.snippet,
                 )
-                entry |= await _document(hit.url, source, options)
+                entry |= await _document(http, hit.url, source, options)
     return JSONResponse({"success": True, "data": {"web": web}, **_warning(warnings)})
 
 
@@ -213,10 +227,19 @@ async def lacking(http: Request) -> Response:
 async def _read(
     http: Request, clock: Clock, urls: list[str], options: ScrapeOptions, *, login: bool = True
 ) -> list[Source]:
-    return await read_pages(
+    needed: dict[str, Any] = {"actions": options.actions, "screenshot": options.screenshot}
+    wishes: dict[str, Any] = ({"wait_ms": options.wait_for} if options.wait_for else {}) | (
+        {"tier": Tier.MOBILE} if options.mobile else {}
+    )
+    if any(needed.values()):
+        needed, wishes = needed | wishes, {}
+    return await read_in_a_browser_if_possible(
         http,
         clock,
         urls,
+        " and ".join(["waitFor"] * bool(options.wait_for) + ["mobile"] * options.mobile),
+        wishes,
+        **needed,
         max_age_seconds=None if options.max_age is None else options.max_age / 1000,
         compare_to=LAST_COPY if options.change_tracking else None,
         tag=options.change_tracking.tag if options.change_tracking else "",
@@ -233,7 +256,7 @@ def _listed(hit: Hit, position: int) -> dict[str, Any]:
     return {"url": hit.url, "title": hit.title, "description": hit.snippet, "position": position}
 
 
-async def _document(url: str, source: Source, options: ScrapeOptions) -> dict[str, Any]:
+async def _document(http: Request, url: str, source: Source, options: ScrapeOptions) -> dict[str, Any]:
     metadata = {
         "title": source.title,
         "description": source.description,
@@ -247,7 +270,10 @@ async def _document(url: str, source: Source, options: ScrapeOptions) -> dict[st
         "cacheState": "hit" if source.from_cache else "miss",
         "tier": source.tier,
         "acceptance": source.acceptance,
+        "error": explain(source.failure) if source.failure else None,
     }
+    if source.failure:
+        source.warnings = [explain(source.failure), *source.warnings]
     document: dict[str, Any] = {
         name: await in_format(with_caveats(source), name)
         for name in ("markdown", "html")
@@ -255,6 +281,14 @@ async def _document(url: str, source: Source, options: ScrapeOptions) -> dict[st
     }
     if "links" in options.formats:
         document["links"] = [link.url for link in source.links or ()]
+    if source.screenshot:
+        document["screenshot"] = await publish(http, source.screenshot, url)
+    if done := source.actions:
+        files = {
+            name: [await publish(http, file, url) for file in getattr(done, name)]
+            for name in ("screenshots", "pdfs")
+        }
+        document["actions"] = done.model_dump(mode="json") | files
     if options.change_tracking and source.change:
         document["changeTracking"] = options.change_tracking.reply(source.change)
     document["metadata"] = {name: value for name, value in metadata.items() if value is not None}

@@ -10,7 +10,7 @@ from pydantic import ConfigDict, Field
 from pydantic.alias_generators import to_snake
 
 from webstack.core.backend import Caller
-from webstack.faces.compat.calls import Clock, read_pages
+from webstack.faces.compat.calls import Clock, read_in_a_browser_if_possible
 from webstack.faces.compat.fields import Fields, json_or_form, token_anywhere, validating
 from webstack.faces.compat.wording import HTML_IS_REBUILT, caveats, explain, in_format, with_caveats
 from webstack.faces.http.dialect import Dialect, caller_of, failure_headers
@@ -37,7 +37,7 @@ class Read(Fields):
         *("x-html", "x-pdf", "x-instruction", "x-json-schema", "x-token-budget"),
     )
     ignored = (
-        *("x-wait-for-selector", "x-retain-images", "x-with-images-summary", "x-with-generated-alt"),
+        *("x-retain-images", "x-with-images-summary", "x-with-generated-alt"),
         *("x-engine", "x-locale", "x-referer", "x-user-agent"),
     )
     harmless = {"x-retain-images": ("all",)} | dict.fromkeys(
@@ -52,6 +52,7 @@ class Read(Fields):
     cache_tolerance: float | None = Field(default=None, ge=0)
     timeout: float = Field(default=30, gt=0)
     target_selector: str | None = None
+    wait_for_selector: str | None = None
     remove_selector: str | None = None
     retain_links: Annotated[Literal["all", "text"], AnyCase] = "all"
     with_links_summary: Annotated[bool | Literal["all"], AnyCase] = False
@@ -67,10 +68,12 @@ async def read(http: Request) -> Response:
     sent = {_header(name): value for name, value in json_or_form(await http.body()).items()}
     with validating():
         call = Read.model_validate({**http.headers, "url": _target(http), **sent})
-    (source,) = await read_pages(
+    (source,) = await read_in_a_browser_if_possible(
         http,
         Clock(call.timeout),
         [call.url],
+        "X-Wait-For-Selector",
+        {"actions": [{"type": "wait", "selector": call.wait_for_selector}]} if call.wait_for_selector else {},
         max_age_seconds=0 if call.no_cache else call.cache_tolerance,
         store=not call.dnt,
         selector=call.target_selector,

@@ -74,7 +74,7 @@ def _items(value: Any) -> list[Any]:
 
 
 def _decoded(value: Any) -> list[Any]:
-    if isinstance(value, str) and value.lstrip().startswith(("[", '"')):
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{", '"')):
         for text in (value, value.replace("'", '"')):  # The second is a list as Python prints it.
             with suppress(ValueError, RecursionError):
                 value = json.loads(text)

@@ -14,6 +14,7 @@ from webstack.models.health import Health
 from webstack.models.map import MapResponse
 from webstack.models.search import SearchResponse
 from webstack.models.source import Source
+from webstack_common.actions import Control
 from webstack_common.wire import Acceptance
 
 MAX_REPLY_CHARS = 49_000  # Claude Code saves a reply of 50,000 to a file instead of showing it.
@@ -23,6 +24,7 @@ _NOTES_CHARS = 300
 _FRAME_CHARS = 900  # The most that `_source` adds around a page's text.
 _TAIL_CHARS = 1500
 _OUTLINE_CHARS = 1200
+_CONTROLS_CHARS = 12_000
 _SHORT_OUTLINE_CHARS = 300
 
 
@@ -98,8 +100,9 @@ def _source(tag: str, number: int, source: Source, links: str, outline_chars: in
     url = _line(_in_tag(source.final_url or source.url), _URL_CHARS)
     notes = [error_text(source.error)] if source.error else []
     note = _line(_in_tag(" ".join([*notes, *source.warnings])), _NOTES_CHARS)
+    controls = _controls(source.controls or ())
     if not source.tier:
-        return f"<{tag} [{number}] {url} | FAILED {note}/>"
+        return f"<{tag} [{number}] {url} | FAILED {note}" + (f">{controls}\n</{tag}>" if controls else "/>")
     title = json.dumps(_line(source.title or "", _TITLE_CHARS), ensure_ascii=False)[: 2 * _TITLE_CHARS]
     facts = [
         title,
@@ -119,7 +122,20 @@ def _source(tag: str, number: int, source: Source, links: str, outline_chars: in
     outline = _lines(headings, outline_chars - 20).replace("\n", " ")
     more = f' more: {go_on_with}cursor="{source.next_cursor}"' if source.next_cursor else ""
     closing = f"</{tag}{more}{outline and f' sections: {outline}'}>"
-    return f"<{tag} [{number}] {' | '.join(filter(None, facts))}>\n{source.markdown}{links}\n{closing}"
+    return (
+        f"<{tag} [{number}] {' | '.join(filter(None, facts))}>\n{source.markdown}{links}{controls}\n{closing}"
+    )
+
+
+def _controls(controls: Iterable[Control]) -> str:
+    def line(control: Control) -> str:
+        state = {True: " (on)", False: " (off)", None: ""}[control.checked]
+        options = f" [{_line(' | '.join(control.options), _NOTES_CHARS)}]" if control.options else ""
+        label = json.dumps(_line(control.label, _TITLE_CHARS), ensure_ascii=False)
+        return f"{control.kind} {label}{state}{options}: {control.selector}"
+
+    lines = list(map(line, controls))
+    return "\n\n" + _lines([f"Controls ({len(lines)}):", *lines], _CONTROLS_CHARS) if lines else ""
 
 
 def _in_tag(text: str) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from fastmcp.server.dependencies import get_http_headers
 from fastmcp.tools import Tool, ToolResult
+from mcp.types import ImageContent, TextContent
 from pydantic import ValidationError
 
 from webstack.core.backend import Caller
@@ -25,6 +26,7 @@ class WebTool(Tool):
 
     call: Callable[[dict[str, Any], Caller], Awaitable[Any]]
     render: Callable[[Any], str]
+    pictures: Callable[[Any], list[ImageContent]] = lambda result: []
     request_fields: tuple[str, ...] = ()
 
     @property
@@ -43,10 +45,13 @@ class WebTool(Tool):
         text = error_text(Error.of(result)) if isinstance(result, Failure) else self.render(result)
         if ignored:
             text += f"\nnote: Ignored, since {self.name} has no such argument: {', '.join(ignored[:5])}."
-        return ToolResult(text, is_error=_is_error(result))
+        pictures = [] if isinstance(result, Failure) else self.pictures(result)
+        return ToolResult([TextContent(type="text", text=text), *pictures], is_error=_is_error(result))
 
 
 def _is_error(result: object) -> bool:
+    if isinstance(result, ExtractResponse) and any(source.controls for source in result.results):
+        return False  # A login form is what the agent came to act on. The text still names it.
     if isinstance(result, AcquireResponse):
         return bool(result.skipped) and not result.sources
     return isinstance(result, Failure) or (isinstance(result, ExtractResponse) and result.failure is not None)

@@ -9,16 +9,18 @@ from webstack.net.hop import Hop
 from webstack.policy.robots import RobotsRules
 from webstack.read.examiner import Examiner
 from webstack.read.fetcher import Fetcher, FetchOptions
-from webstack.read.loan import Loan
-from webstack.read.outcome import Reading
+from webstack.read.options import Browsing
+from webstack.read.outcome import Outcome, Reading
 from webstack.read.step import Provisional, Step, StepInput, is_turned_away
 from webstack.read.target import Target, follow
 from webstack.state.trace import phase
 from webstack_common.failures import Action, Failure, Reason
-from webstack_common.wire import Renderer, RenderRequest, Snapshot
+from webstack_common.wire import Renderer, RenderRequest, RobotsPolicy, Snapshot
 
 _CONVERT_SECONDS = 1.5  # Kept back from the deadline, so that the DOM so far can still be converted.
 _HUNG_SECONDS = 30.0  # Past its own timeout, a renderer is taken to be hung. This covers a cold start.
+_ACTION_SECONDS = 5.0
+_MOST_SECONDS = 300.0
 _BY_DOWNLOAD = FetchOptions(stall_share=1 / 3)
 
 
@@ -41,6 +43,21 @@ class RenderStep(Step):
         was_rushed = is_short and anyio.current_time() - started > 0.8 * most_seconds
         return Provisional(result) if was_rushed else result
 
+    async def browse(self, given: StepInput) -> Outcome:
+        """A page that the gate refuses still has its picture and its controls, beside the failure."""
+        target, options = given.target, given.options
+        page = await self._refusal(target, given) or await self._open(given, reset_profile=False)
+        if isinstance(page, Failure):
+            return Outcome(failure=page)
+        browsed = page.model_copy(update={"body": b""})
+        result = await self.examiner.examine(page, options, self.name)
+        if isinstance(result, Reading):
+            return Outcome(reading=result, failure=result.wall, browsed=browsed)
+        # A form says why it turned the caller away, and a bare "Saved." looks like a shell.
+        is_telling = result.reason in (Reason.LOGIN_REQUIRED, Reason.JS_SHELL)
+        reading = await self.examiner.whole_text(page, self.name) if is_telling else None
+        return Outcome(reading=reading, failure=result, browsed=browsed)
+
     def action(self, failure: Failure) -> Action:
         # A cheaper tier may yet read a download, or trust a private authority that the browser does not.
         is_the_browsers = failure.reason in (Reason.UNSUPPORTED_CONTENT_TYPE, Reason.TLS_ERROR)
@@ -48,7 +65,9 @@ class RenderStep(Step):
 
     async def send(self, hop: Hop) -> Snapshot | Failure:
         """For a robots.txt that the site shows to browsers alone."""
-        file = await self._render(hop.url, reset_profile=False)
+        file = await self._render(
+            RenderRequest(url=hop.url, timeout_seconds=self._seconds(), robots=None, walled=True)
+        )
         if isinstance(file, Failure):
             return file
         # A browser cannot vouch for a file's end, but to drop its last rule would allow more.
@@ -67,32 +86,52 @@ class RenderStep(Step):
         return await fetcher.refusal(target, given.session, options)
 
     async def _read(self, given: StepInput, *, reset_profile: bool) -> tuple[Reading | Failure, bool]:
-        target, loan = given.target, given.session.loan
-        page = await given.session.turn.send(
-            target, lambda: self._render(target.url, reset_profile=reset_profile, loan=loan)
-        )
+        page = await self._open(given, reset_profile=reset_profile)
         if isinstance(page, Failure):
             return page, False
-        page = loan.note_answer(page) if loan else page
-        # The proxy guards addresses and blackouts, but cannot see which path a navigation ended on.
-        final = follow(target, page.url)
-        if refusal := final if isinstance(final, Failure) else await self._refusal(final, given):
-            return refusal, False
         return await self.examiner.examine(page, given.options, self.name), page.profile_used
 
-    async def _render(self, url: str, *, reset_profile: bool, loan: Loan | None = None) -> Snapshot | Failure:
-        seconds = self._seconds()
-        request = RenderRequest(
-            url=url,
-            timeout_seconds=seconds,
-            mobile=self.name == Tier.MOBILE,
-            reset_profile=reset_profile,
-            site_state=loan.state if loan else None,
-        )
-        with anyio.move_on_after(seconds + _HUNG_SECONDS), phase("render"):
+    async def _open(self, given: StepInput, *, reset_profile: bool) -> Snapshot | Failure:
+        target, fetcher, browsing = given.target, self.fetcher, given.options.browsing or Browsing()
+        rules = await fetcher.robots.known(target.origin, self.name, Tier.TRAFILATURA)
+        loan = given.session.loan
+
+        async def render() -> Snapshot | Failure:
+            extra_seconds = browsing.wait_seconds + _ACTION_SECONDS * len(browsing.actions)
+            request = RenderRequest(
+                url=target.url,
+                timeout_seconds=self._seconds(extra_seconds),
+                mobile=self.name == Tier.MOBILE,
+                reset_profile=reset_profile,
+                language=fetcher.accept_language,
+                robots=RobotsPolicy(
+                    files={} if rules is None else {target.origin: rules},
+                    exempt_sites=list(fetcher.robots_exempt),
+                ),
+                walled=is_turned_away(given.evidence),
+                wait_ms=browsing.wait_ms,
+                actions=list(browsing.actions),
+                screenshot=browsing.screenshot,
+                list_controls=browsing.list_controls,
+                site_state=loan.state if loan else None,
+            )
+            return await self._render(request)
+
+        page = await given.session.turn.send(target, render)
+        if isinstance(page, Failure):
+            return page
+        page = loan.note_answer(page) if loan else page
+        # Tier 4 cannot hold a navigation to robots.txt before it is made.
+        final = follow(target, page.url)
+        return (final if isinstance(final, Failure) else await self._refusal(final, given)) or page
+
+    async def _render(self, request: RenderRequest) -> Snapshot | Failure:
+        with anyio.move_on_after(request.timeout_seconds + _HUNG_SECONDS), phase("render"):
             return await self.renderer.render(request)
         return Failure(Reason.BROWSER_UNAVAILABLE)
 
-    def _seconds(self) -> float:
+    def _seconds(self, extra_seconds: float = 0) -> float:
         left = anyio.current_effective_deadline() - anyio.current_time()
-        return min(self.render_seconds, max(left - _CONVERT_SECONDS, left / 2, 0.01))
+        return min(
+            self.render_seconds + extra_seconds, _MOST_SECONDS, max(left - _CONVERT_SECONDS, left / 2, 0.01)
+        )

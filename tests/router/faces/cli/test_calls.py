@@ -43,7 +43,7 @@ def hits(searxng, *urls, title="Limpets"):
 )
 def test_every_request_field_has_a_flag(command, model):
     flags = {param.name for param in typer.main.get_command(app).commands[command].params}
-    ours = {"env_file", "form", "as_json", "out", "input_file", "column", "full"}
+    ours = {"full_page", "env_file", "form", "as_json", "out", "input_file", "column", "full"}
     assert flags - ours == set(model.model_fields)
 
 

@@ -61,10 +61,9 @@ def test_max_age_decides_whether_the_cache_will_do(client, web):
 @pytest.mark.parametrize(
     ("options", "named"),
     [
-        ({"formats": ["markdown", "screenshot"]}, "screenshot"),
+        ({"formats": ["markdown", "summary"]}, "summary"),
         ({"formats": [{"type": "json", "prompt": "prices"}]}, "json"),
         ({"formats": ["rawHtml"]}, "rawHtml"),
-        ({"actions": [{"type": "click", "selector": "a"}]}, "actions"),
         ({"headers": {"Cookie": "a=b"}}, "headers"),
         ({"lockdown": True}, "lockdown"),
     ],

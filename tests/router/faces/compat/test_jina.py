@@ -51,7 +51,7 @@ def test_headers_and_body_fields_choose_the_content(server, pages):
     assert "boots" not in text({"X-Remove-Selector": ".aside"})
     assert pages.long not in text({"X-Retain-Links": "text"})
     assert "Warning: This is cut to the first" in text({"X-Max-Tokens": "40"})
-    assert "Warning: Web Stack ignores x-wait-for-selector" in text({"X-Wait-For-Selector": "p"})
+    assert "Warning: Web Stack could not honour X-Wait-For-Selector" in text({"X-Wait-For-Selector": "p"})
     assert "boots" not in server.http.post("/r/", json={"url": pages.rich, "removeSelector": ".aside"}).text
 
 
