@@ -12,6 +12,7 @@ from scipy import sparse
 from bench.quality.corpus import Sample
 from bench.quality.labels import label_blocks, label_snippets, split_words
 from webstack_tier1.html.blocks import BoxTree, lay_out
+from webstack_tier1.html.content import outside_navigation
 from webstack_tier1.html.features import Hints, describe
 from webstack_tier1.html.model import tabulate
 from webstack_tier1.html.page import ParsedPage, body_of, simplify
@@ -83,7 +84,8 @@ def prepare(sample: Sample, vocabulary: Vocabulary) -> Example | None:
     layout, hints = lay_out_sample(sample)
     if not layout.blocks:
         return None
-    example = make_example(sample, layout, hints, label(sample, layout), vote(layout), vocabulary)
+    votes = vote(layout, outside_navigation(layout))
+    example = make_example(sample, layout, hints, label(sample, layout), votes, vocabulary)
     return example if len(example.picked) else None
 
 

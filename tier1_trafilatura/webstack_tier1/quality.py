@@ -3,15 +3,15 @@
 import re
 from collections import Counter
 from importlib.resources import files
+from itertools import chain
 from math import prod
-from statistics import mean, pstdev
 from typing import NamedTuple
 
-import regex
+import numpy as np
 
 from webstack_common.evidence import PROSE_WORDS, Evidence, Quality
 from webstack_common.wire import Document
-from webstack_common.words import count_words
+from webstack_common.words import split_words
 
 _SAMPLE_CHARS = 12_000
 _MIN_WORDS = 80
@@ -24,7 +24,6 @@ _STOCK_PHRASES = [
 _NOT_PROSE = re.compile(
     r"^ *(```|~~~).*?(?:^ *\1|\Z)|^[#|>][^\n]*|!\[[^\[\]]*\]|(?<=\])\([^()]*\)", re.M | re.S
 )
-_TOKEN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,2}|\w+")
 _SENTENCE_END = re.compile(r"[.!?।]\s|[。！？\n]")
 _SPECIFIC = re.compile(r"\d[\d.,]*|`[^`]+`|[“«「]")
 
@@ -69,17 +68,21 @@ def assess(document: Document) -> Quality:
 def _signals(markdown: str) -> dict[str, float]:
     """Of the prose alone: code, tables, quotations and labels repeat themselves for good reasons."""
     lines = _NOT_PROSE.sub("", markdown[:_SAMPLE_CHARS]).lower().replace("’", "'").splitlines()
-    prose = "\n".join(line for line in lines if count_words(line) >= PROSE_WORDS)
-    words = _TOKEN.findall(prose)
+    prose, words, lengths = "", list[str](), list[int]()
+    for line in lines:
+        sentences = list(filter(None, map(split_words, _SENTENCE_END.split(line))))
+        if sum(map(len, sentences)) >= PROSE_WORDS:
+            prose += f"{line}\n"
+            words += chain.from_iterable(sentences)
+            lengths += map(len, sentences)
     if len(words) < _MIN_WORDS:
         return {}
     runs = list(zip(*(words[start:] for start in range(_RUN_WORDS)), strict=False))
-    [(_, top_count)] = Counter(zip(words, words[1:], words[2:], strict=False)).most_common(1)
-    lengths = [count for count in map(count_words, _SENTENCE_END.split(prose)) if count]
+    top_count = max(Counter(zip(words, words[1:], words[2:], strict=False)).values())
     return {
         "stock_phrases_per_1000_words": 1000 * sum(map(prose.count, _STOCK_PHRASES)) / len(words),
         "repeated_share": 1 - len(set(runs)) / len(runs),
         "top_phrase_share": 3 * (top_count - 1) / len(words),
-        "sentence_length_variation": pstdev(lengths) / mean(lengths),
+        "sentence_length_variation": float(np.std(lengths) / np.mean(lengths)),
         "specifics_per_1000_words": 1000 * len(_SPECIFIC.findall(prose)) / len(words),
     }

@@ -25,6 +25,11 @@ def lay_out_page(html):
     return lay_out(body), page.hints(body)
 
 
+def vote_on(html):
+    layout, _ = lay_out_page(html)
+    return vote(layout, np.ones(len(layout.blocks), dtype=bool))
+
+
 def run_python(script):
     return subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
 
@@ -32,7 +37,7 @@ def run_python(script):
 @pytest.mark.parametrize(("unsure_below", "asked"), [(0, 0), (1.01, 1)])
 def test_trafilatura_votes_only_where_the_model_is_unsure(unsure_below, asked):
     model, calls = replace(load_model(), unsure_below=unsure_below), []
-    model.chances(*lay_out_page(ARTICLE), calls.append)
+    model.chances(*lay_out_page(ARTICLE), lambda: calls.append("asked"))
     assert len(calls) == asked
 
 
@@ -43,18 +48,18 @@ def test_a_vote_moves_the_chances_its_way():
         np.array([block.text.startswith(tuple(f"Part {n} " for n in numbers)) for block in layout.blocks])
         for numbers in (range(4), range(4, 8))
     )
-    without, both = (model.chances(layout, hints, lambda _, v=v: v * 1.0) for v in (first, first | second))
+    without, both = (model.chances(layout, hints, lambda v=v: v * 1.0) for v in (first, first | second))
     assert (both[second] > without[second]).all()
 
 
 def test_the_vote_is_for_the_article_and_against_the_menus():
     layout, _ = lay_out_page(ARTICLE)
-    votes = {block.text[:6]: each for block, each in zip(layout.blocks, vote(layout), strict=True)}
+    votes = {block.text[:6]: each for block, each in zip(layout.blocks, vote_on(ARTICLE), strict=True)}
     assert (votes["Part 0"], votes["Part 5"], votes["Menu q"], votes["© 2026"]) == (1, 1, 0, 0)
 
 
 def test_no_vote_is_asked_on_a_very_long_page():
-    assert vote(lay_out_page(site_page(prose(1100)))[0]) is None
+    assert vote_on(site_page(prose(1100))) is None
 
 
 def test_trafilatura_is_imported_on_need_and_neither_logs_nor_connects():
@@ -66,9 +71,9 @@ convert({ARTICLE!r})
 print("trafilatura" in sys.modules)
 sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and print(event))
 print(convert("<h2>Secret kettle</h2><p>Boil it.").title)
-from tests.tier1.html.test_html_model import lay_out_page, vote
+from tests.tier1.html.test_html_model import vote_on
 for html in ({ARTICLE!r}, "<p>http://127.0.0.1:9/secret", "<nav>Secret</nav>"):
-    vote(lay_out_page(html)[0])
+    vote_on(html)
 """)
     assert (ran.stdout.splitlines(), ran.stderr) == (["False", "Secret kettle"], "")
 

@@ -35,11 +35,11 @@ def keep_main_content(body: Element, hints: Hints) -> list[str]:
 
 def _choose(layout: BoxTree, hints: Hints) -> tuple[Choice, list[str]]:
     words = np.array([block.words for block in layout.blocks], dtype=float)
-    outside_chrome = _outside_navigation(layout)
+    outside_chrome = outside_navigation(layout)
     # Beside a short text, a mistake would cost too much. Beside a whole book, the menus cost nothing.
     if 0 < words @ outside_chrome <= _SHORT_PAGE_WORDS or len(words) > _BOOK_BLOCKS:
         return outside_chrome, []
-    chances = load_model().chances(layout, hints, vote)
+    chances = load_model().chances(layout, hints, lambda: vote(layout, outside_chrome))
     kept = _most_promising(chances, words)
     if (title := find_title(layout, hints.title)) is not None:
         kept[title] = True
@@ -68,7 +68,7 @@ def _keep_price(layout: BoxTree, kept: Choice, title: int) -> None:
             return
 
 
-def _outside_navigation(layout: BoxTree) -> Choice:
+def outside_navigation(layout: BoxTree) -> Choice:
     """All but the site's menus, header, sidebars and footer."""
     outside = np.ones(len(layout.blocks), dtype=bool)
     for box in layout.boxes[1:]:

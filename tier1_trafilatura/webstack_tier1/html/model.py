@@ -75,7 +75,7 @@ class Model:
     unsure_below: float
     """The first round is unsure if the best F1 that it expects is below this."""
 
-    def chances(self, layout: BoxTree, hints: Hints, vote: Callable[[BoxTree], Floats | None]) -> Floats:
+    def chances(self, layout: BoxTree, hints: Hints, vote: Callable[[], Floats | None]) -> Floats:
         """How likely each block is to be main content."""
         shape, terms = Shape(layout), terms_of(layout)
         page = [page_terms_of(layout, hints.title, hints.kinds)]
@@ -86,7 +86,7 @@ class Model:
         first = self.first.predict(table)
 
         network, columns = self.second, describe_context(shape, first)
-        if expected_f1(first, shape.words).max() < self.unsure_below and (votes := vote(layout)) is not None:
+        if expected_f1(first, shape.words).max() < self.unsure_below and (votes := vote()) is not None:
             network, columns = self.voted, columns | describe_votes(shape, first, votes)
         return blend(first, network.predict(network.extend(table, columns)))
 
