@@ -131,3 +131,10 @@ async def test_retry_after_is_passed_on_and_pauses_the_site(stack, site):
     assert paused.error.reason == "rate_limited"
     assert 0 < paused.error.retry_after_seconds <= 120
     assert site.hits("/b") == []
+
+
+async def test_of_many_urls_that_each_redirect_one_is_read_in_each_turn(site):
+    urls = [site.redirect(f"/{number}", site.serve(f"/{number}/", **TEXT)) for number in range(14)]
+    async with open_test_stack(site, site_gap_seconds=NEVER) as stack:
+        results = (await stack.extract(ExtractRequest(urls=urls, mode="deep", deadline_seconds=1))).results
+    assert sorted(source.markdown for source in results) == [""] * 13 + ["text"]
