@@ -14,6 +14,9 @@ class Format(Enum):
     FEED = auto()
     PDF = auto()
     OFFICE = auto()
+    NOTEBOOK = auto()
+    MAIL = auto()
+    PICTURE = auto()
     UNSUPPORTED = auto()
 
 
@@ -23,6 +26,9 @@ MAX_BYTES = {
     Format.FEED: 10 * MIB,
     Format.PDF: 50 * MIB,
     Format.OFFICE: 50 * MIB,
+    Format.NOTEBOOK: 50 * MIB,
+    Format.MAIL: 25 * MIB,
+    Format.PICTURE: 20 * MIB,
     Format.UNSUPPORTED: 0,
 }
 
@@ -37,11 +43,30 @@ _OFFICE_MEMBER = re.compile(
     rb"\[Content_Types\]\.xml|mimetype|_rels/|docProps/|customXml/|word/|xl/|ppt/|META-INF/(?!MANIFEST)"
 )
 _OFFICE_TYPE = re.compile("officedocument|opendocument|epub")
+_PICTURE = re.compile(
+    rb"\x89PNG\r\n\x1a\n....IHDR|\xff\xd8\xff|II\*\0|MM\0\*|GIF8[79]a.{0,9}\0|RIFF....WEBP", re.S
+)
+# Jupyter writes a notebook's cells first, and Colab its metadata.
+_NOTEBOOK = re.compile(
+    rb'(?:\xef\xbb\xbf)?\s*\{\s*"(?:cells"\s*:\s*\[\s*\{.*"(?:cell_type"\s*:\s*"(?:markdown|code|raw)"|attachments")'
+    rb'|(?:metadata"\s*:\s*\{.*")?nbformat(?:_minor)?"\s*:\s*\d)',
+    re.S,
+)
+_MAIL_HEADERS = re.compile(rb"(?:\xef\xbb\xbf)?(?:[A-Za-z][\w-]*:.*(?:\n|\Z)(?:[ \t].*(?:\n|\Z))*+)++")
+_OF_A_MAIL = re.compile(rb"^(?:received|return-path|delivered-to|mime-version|message-id):", re.I | re.M)
+_PATCH = re.compile(rb"^subject: *\[[^\]\n]*patch|^(?:diff --git|--- a/)", re.I | re.M)
 _BINARY = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 
 
 def media_type(content_type: str) -> str:
     return content_type.partition(";")[0].strip().lower()
+
+
+def _is_mail(declared: str, head: bytes) -> bool:
+    """A patch has a message's headers too, and must come back exactly."""
+    if not (headers := _MAIL_HEADERS.match(head)):
+        return False
+    return declared == "message/rfc822" or bool(_OF_A_MAIL.search(headers[0]) and not _PATCH.search(head))
 
 
 def sniff(content_type: str, body: bytes) -> Format:
@@ -54,6 +79,12 @@ def sniff(content_type: str, body: bytes) -> Format:
         return Format.OFFICE if is_office else Format.UNSUPPORTED
     if head.startswith((b"{\\rtf", b"\xd0\xcf\x11\xe0")):
         return Format.OFFICE
+    if _PICTURE.match(head):
+        return Format.PICTURE
+    if _NOTEBOOK.match(head) or (declared == "application/x-ipynb+json" and head.lstrip().startswith(b"{")):
+        return Format.NOTEBOOK
+    if _is_mail(declared, head):
+        return Format.MAIL
     is_wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or "utf-16" in content_type.lower()
     if not is_wide and len(_BINARY.findall(head)) > len(head) / 50:
         return Format.PDF if b"%PDF-" in head else Format.UNSUPPORTED

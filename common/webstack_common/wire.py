@@ -113,6 +113,8 @@ class Document(Wire):
     kind: Literal["html", "text", "pdf", "office", "feed"] = "html"
     is_source: bool = False
     """A text file that is not Markdown, so that `#` opens no heading."""
+    header_start: int | None = Field(default=None, exclude_if=_is_none)
+    """In a CSV file, the offset of the row of names."""
     title: str | None = None
     description: str | None = None
     author: str | None = None

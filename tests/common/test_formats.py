@@ -13,7 +13,7 @@ CASES = {
     "DOCX called a ZIP": ("application/zip", docx("Tides"), Format.OFFICE),
     "ZIP": ("application/zip", archive({"a.txt": "Tides"}), Format.UNSUPPORTED),
     "gzip called text": ("text/plain", gzip.compress(b"Tides", mtime=0), Format.UNSUPPORTED),
-    "image called HTML": ("text/html", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", Format.UNSUPPORTED),
+    "image called HTML": ("text/html", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", Format.PICTURE),
     "HTML source": ("Text/Plain; charset=utf-8", b"<!doctype html>", Format.TEXT),
     "fragment without a type": ("", b"<h1>Tides</h1>", Format.HTML),
     "UTF-16 page without a type": ("", "<html><p>Tides".encode("utf-16"), Format.HTML),
@@ -25,6 +25,12 @@ CASES = {
     ),
     "feed after a long comment": ("application/atom+xml", b"<!--" + b" " * 3000 + b"--><feed>", Format.FEED),
     "other XML": ("text/xml", b"<feedback/>", Format.TEXT),
+    "Colab notebook": ("text/plain", b'{\n "nbformat": 4,\n "cells": [', Format.NOTEBOOK),
+    "JSON about cells": ("application/json", b'{"cells": [{"cell_type": "neuron"}]}', Format.TEXT),
+    "saved message": ("text/plain", b"Received: from a\r\n by b\r\nSubject: Tides\r\n\r\nHello", Format.MAIL),
+    "patch": ("text/plain", b"From: a\nMIME-Version: 1.0\nSubject: [PATCH 1/2] Tides\n\n", Format.TEXT),
+    "YAML": ("text/plain", b"name: tides\nfrom: leith\n", Format.TEXT),
+    "text about GIF": ("text/plain", b"GIF89a is the header of a GIF file.", Format.TEXT),
     "TypeScript": ("video/mp2t", b"export const a = 1", Format.TEXT),
 }
 

@@ -4,6 +4,7 @@ import io
 import zipfile
 
 import pypdfium2
+from PIL import ImageFont
 
 FONTS = {"plain": "Helvetica", "bold": "Helvetica-Bold", "mono": "Courier"}
 
@@ -149,3 +150,36 @@ def epub(words):
 
 def rtf(words):
     return rf"{{\rtf1\ansi {words}\par}}".encode()
+
+
+def workbook(rows):
+    """One sheet, from its `<row>` elements."""
+    parts = _members(xlsx(""))
+    sheet = f'<worksheet xmlns="{_OOXML}/spreadsheetml/2006/main"><sheetData>{rows}</sheetData></worksheet>'
+    return archive(parts | {"xl/worksheets/sheet1.xml": sheet})
+
+
+def _members(body):
+    with zipfile.ZipFile(io.BytesIO(body)) as packed:
+        return {name: packed.read(name) for name in packed.namelist()}
+
+
+def picture(commands, kind="PNG"):
+    """The top of such a page, as an image file."""
+    buffer = io.BytesIO()
+    pypdfium2.PdfDocument(pdf(commands))[0].render(crop=(0, 500, 0, 0)).to_pil().save(buffer, kind)
+    return buffer.getvalue()
+
+
+def outlined(x, y, words, size=40):
+    """Drawing commands for letters as shapes, with no text at all."""
+    font = ImageFont.load_default(size)
+    mask = font.getmask(words)
+    width, height = mask.size
+    dots = (
+        f"{x + across} {y - down} 1 1 re "
+        for down in range(height)
+        for across in range(width)
+        if mask.getpixel((across, down)) > 127
+    )
+    return "".join(dots) + "f\n"

@@ -1,9 +1,9 @@
 """Bytes to a document, by format. This runs inside a worker process."""
 
-from webstack_common.failures import Failure, Reason
+from webstack_common.failures import Failure
 from webstack_common.formats import Format, sniff
 from webstack_common.wire import ConvertOptions, Document, Snapshot
-from webstack_tier1 import documents
+from webstack_tier1.documents import convert_file
 from webstack_tier1.evidence import observe
 from webstack_tier1.html import convert_html
 from webstack_tier1.html.page import ParsedPage
@@ -12,17 +12,10 @@ from webstack_tier1.structured import enrich
 
 
 def convert(snapshot: Snapshot, options: ConvertOptions) -> Document | Failure:
-    match sniff(snapshot.content_type, snapshot.body):
-        case Format.HTML:
-            document = _convert_page(snapshot, options)
-        case Format.PDF:
-            document = documents.convert_pdf(snapshot, options)
-        case Format.OFFICE:
-            document = documents.convert_office(snapshot)
-        case Format.FEED:
-            document = documents.convert_feed(snapshot)
-        case _:
-            return Failure(Reason.UNSUPPORTED_CONTENT_TYPE)
+    kind = sniff(snapshot.content_type, snapshot.body)
+    document = (
+        _convert_page(snapshot, options) if kind is Format.HTML else convert_file(kind, snapshot, options)
+    )
     if isinstance(document, Failure):
         return document
     return document.model_copy(update={"quality": assess(document)})

@@ -72,10 +72,10 @@ class Layout:
     def __init__(self, document: Document) -> None:
         self.text = document.markdown
         self.language = document.language
-        self.key = (hash(self.text), len(self.text), document.is_source)
+        self.key = (hash(self.text), len(self.text), document.is_source, document.header_start)
         """The same for the same text. Python keys its hash with a secret, so no page can forge another's."""
-        pattern = _PLAIN if document.is_source else _MARKDOWN
-        self.blocks = _recent_blocks.get(self.key, lambda: list(checked(_find_blocks(self.text, pattern))))
+        self.is_csv = document.header_start is not None
+        self.blocks = _recent_blocks.get(self.key, lambda: list(checked(_blocks_of(document))))
         self.sections = _recent_sections.get(self.key, self._find_sections)
 
     def section_at(self, offset: int) -> Section | None:
@@ -113,6 +113,15 @@ class Layout:
         words = _MARKUP.sub(r"\1\2", without_link_targets(line)).split()
         title = " ".join(word for word in words if word.strip("#"))[:_MAX_TITLE_CHARS]
         return Section(block.start, block.end, level, title, parent)
+
+
+def _blocks_of(document: Document) -> Iterator[Block]:
+    text, header = document.markdown, document.header_start
+    if header is None:
+        yield from _find_blocks(text, _PLAIN if document.is_source else _MARKDOWN)
+    else:
+        yield from _find_blocks(text[:header], _PLAIN)
+        yield Block(header, len(text.rstrip()), "table")
 
 
 def _find_blocks(text: str, pattern: re.Pattern[str]) -> Iterator[Block]:

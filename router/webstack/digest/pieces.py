@@ -13,6 +13,8 @@ from webstack.digest.sentences import split_sentences
 PIECE_CHARS = 300
 
 _LINE = re.compile(r".+\n*|\n+")
+_RECORD = re.compile(r'(?:[^"\n]++|"[^"]{0,5000}+"|")++\n*|\n+')  # A quoted cell may hold line breaks.
+_RULED = re.compile(r".*\n(?=.*-)[ \t>|:-]++\r?$", re.MULTILINE)
 # Up to a space where there is one, so that neither a word nor a link's target is cut.
 _STRETCH = re.compile(rf".{{1,{2 * PIECE_CHARS}}}(?:\s|\Z)|.{{1,{2 * PIECE_CHARS}}}", re.DOTALL)
 
@@ -52,7 +54,8 @@ def cut_pieces_in(layout: Layout, span: Span, stretches: Iterable[Span]) -> list
                     continue
             elif block.kind == "table":
                 if (body := table_header(text, block).end + 1) < block.end:
-                    parts = checked(_lines(text, max(start, body), end))
+                    rows = (_RECORD if layout.is_csv else _LINE).finditer(text, max(start, body), end)
+                    parts = checked(row.span() for row in rows)
             elif end - start > PIECE_CHARS:
                 split = _lines if block.kind == "code" else split_sentences
                 parts = checked(_gather(text, split(text, start, end)))
@@ -63,7 +66,11 @@ def cut_pieces_in(layout: Layout, span: Span, stretches: Iterable[Span]) -> list
 
 
 def table_header(text: str, table: Block) -> Span:
-    """The row of names, and the ruler under it."""
+    """The row of names, and the ruler under it. A CSV file has none."""
+    if not _RULED.match(text, table.start, table.end) and (
+        names := _RECORD.match(text, table.start, table.end)
+    ):
+        return Span(table.start, table.start + len(names[0].rstrip("\n")))
     ruler_end = text.find("\n", text.find("\n", table.start, table.end) + 1 or table.end, table.end)
     return Span(table.start, table.end if ruler_end < 0 else ruler_end)
 

@@ -1,4 +1,4 @@
-"""The raw lane: text comes back exactly, with no extraction."""
+"""The raw lane: text comes back exactly, with no extraction. A CSV file comes in one form."""
 
 import re
 
@@ -6,6 +6,7 @@ from w3lib.encoding import html_to_unicode
 
 from webstack.read.adapters.authored import authored, links_of
 from webstack.read.outcome import Reading
+from webstack.read.spreadsheet_text import is_csv, tidy_csv
 from webstack_common.formats import MAX_BYTES, MIB, Format, media_type
 from webstack_common.wire import Document, Link, Snapshot
 from webstack_common.words import count_words
@@ -43,6 +44,15 @@ def read_text(snapshot: Snapshot) -> Document:
             f"The file may go on past this point. At most {MAX_BYTES[Format.TEXT] // MIB} MiB are read."
         ]
     _, text = html_to_unicode(snapshot.content_type, body, url=snapshot.url)
+    if is_csv(snapshot) and (rows := tidy_csv(text, is_cut=snapshot.cut)):
+        return Document(
+            markdown=rows.text,
+            kind="text",
+            is_source=True,
+            header_start=rows.header_start,
+            word_count=count_words(rows.text),
+            warnings=warnings,
+        )
     is_markdown = media_type(snapshot.content_type) == "text/markdown" or is_markdown_name(snapshot.url)
     head = text[:2000] if is_markdown else ""
     title = _FRONT_MATTER_TITLE.match(head) or _FIRST_HEADING.match(head)

@@ -3,7 +3,7 @@ import pytest
 from webstack_common.failures import Reason
 from webstack_common.wire import ConvertOptions, Snapshot
 from webstack_tier1.convert import convert
-from webstack_tier1.documents import convert_feed
+from webstack_tier1.documents.feed import convert_feed
 
 ITEM = (
     "<item><title>Gale [warning] &amp; tides</title><link>/news/gale</link><author>Harbour Office</author>"

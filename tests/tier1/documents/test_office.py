@@ -1,10 +1,13 @@
+import string
+from pathlib import Path
+
 import pytest
 
-from tests.support.documents import archive, docx, epub, odt, pptx, rtf, xlsx
+from tests.support.documents import archive, docx, epub, odt, pptx, rtf, workbook, xlsx
 from webstack_common.failures import Reason
 from webstack_common.wire import ConvertOptions, Snapshot
 from webstack_tier1.convert import convert
-from webstack_tier1.documents import office
+from webstack_tier1.documents import limits, office
 
 
 def read(body):
@@ -27,7 +30,7 @@ def test_archive_that_unpacks_past_the_limit_is_refused(monkeypatch):
 
 
 def test_text_past_the_limit_is_marked_as_cut(monkeypatch):
-    monkeypatch.setattr(office, "MAX_CHARS", 10)
+    monkeypatch.setattr(limits, "MAX_CHARS", 10)
     document = read(docx("High water at noon"))
     assert (document.markdown, document.cut) == ("High water", True)
 
@@ -40,3 +43,132 @@ def test_file_without_text_is_never_a_success(body):
 @pytest.mark.parametrize("name", ["notes.txt", "word/notes.txt"])
 def test_other_archives_are_unsupported(name):
     assert read(archive({name: "High water"})).reason is Reason.UNSUPPORTED_CONTENT_TYPE
+
+
+def saved(name):
+    return read((Path(__file__).parent / "files" / name).read_bytes())
+
+
+@pytest.mark.parametrize("name", ["letter.docx", "letter.odt", "letter.rtf", "letter.pdf"])
+def test_raised_text_is_marked_and_hidden_text_left_out(name):
+    assert "\n\nAbout 10^6 cells, 10^-3 H2O ~~old~~\n\n" in saved(name).markdown
+
+
+@pytest.mark.parametrize("name", ["letter.docx", "letter.odt", "letter.rtf"])
+def test_a_deletion_is_not_current_text(name):
+    assert "gone" not in saved(name).markdown
+
+
+@pytest.mark.parametrize("name", ["letter.docx", "letter.odt"])
+def test_headers_comments_and_boxes_are_kept(name):
+    document = saved(name)
+    assert document.markdown.startswith("Header: DRAFT\n\n# Tides\n\n")
+    assert document.markdown.endswith("\n\nFooter: Footer words")
+    assert "(Comment by Ada: Check this fee)" in document.markdown
+    assert "☒ modern\n\n☒ legacy\n\n☐ modern\n\n☐ legacy" in document.markdown
+    assert document.title == "Tides"
+
+
+@pytest.mark.parametrize("name", ["letter.docx", "letter.pdf"])
+def test_monospaced_paragraphs_are_code(name):
+    assert "```\ndef f(a_b):\n    return a_b * 2  # <x>\n\nf(1)\n```" in saved(name).markdown
+
+
+def test_monospaced_words_are_code_and_a_symbol_font_has_boxes():
+    assert "Call `f(x)` now" in saved("letter.docx").markdown
+    assert "☒ sym" in saved("letter.docx").markdown
+
+
+def test_an_old_binary_file_says_what_it_cannot_show():
+    document = saved("letter.doc")
+    assert "Fee is 40 euros" in document.markdown
+    assert "old binary format" in document.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        (r"a {\v b}c \v d\v0 e", "a c e"),
+        (r"10\super 6\nosupersub  m\up6 2\up0  and \super 1\plain .", "10^6 m^2 and ^1."),
+        (r"\uc1 x{\super \u8722?3} {\v \'e4\u228?}y", "x^−3 y"),
+        (r"{\v secret {\b bold}\par}shown", "shown"),
+    ],
+)
+def test_rtf_states_end_where_the_format_says(source, expected):
+    assert read(rtf(source)).markdown == expected
+
+
+def test_a_superscript_in_a_book():
+    assert read(epub("10<sup>6</sup> cells")).markdown.endswith("10^6 cells")
+
+
+@pytest.mark.parametrize("name", ["talk.pptx", "talk.odp"])
+def test_slides_have_markers_and_hidden_ones_are_named(name):
+    document = saved(name)
+    third = document.markdown[document.anchors["page=3"] : document.anchors["page=4"]]
+    assert third == "<!-- slide 3 -->\n\n- Body 3 10^6\n\n"
+    assert document.markdown.startswith("<!-- slide 1 -->\n\n## Title 1")
+    assert "Body 2" not in document.markdown
+    assert document.warnings == ["Hidden slides were left out: 2."]
+
+
+def test_a_workbook_keeps_filtered_rows_and_formulas_and_marks_struck_cells():
+    document = saved("fees.xlsx")
+    rows = "| Oban | 2 |  |\n| ~~Wick~~ | ~~300.00%~~ |  |\n| Sum | =SUM(B2:B4) |  |"
+    assert (
+        f"| Port | Fee | Day |\n| --- | --- | --- |\n| Leith | 1.5 | 2024-01-02 |\n{rows}"
+        in document.markdown
+    )
+    assert document.warnings == [
+        "Hidden sheets were left out: Secret.",
+        "Hidden columns were left out: Fees!C.",
+    ]
+
+
+@pytest.mark.parametrize("name", ["fees.xlsx", "fees.ods"])
+def test_a_hidden_sheet_is_named_and_not_read(name):
+    document = saved(name)
+    assert "hush" not in document.markdown
+    assert "Hidden sheets were left out: Secret." in document.warnings
+
+
+def test_a_filled_down_formula_names_its_source_and_an_empty_result_stays_empty():
+    rows = (
+        '<row r="1"><c r="A1"><f t="shared" ref="A1:A2" si="0">B1+1</f></c><c r="B1"><v>1</v></c></row>'
+        '<row r="2"><c r="A2"><f t="shared" si="0"/></c><c r="B2" t="str"><f>""</f><v></v></c></row>'
+    )
+    assert read(workbook(rows)).markdown.endswith(
+        "| =B1+1 | 1 |\n| --- | --- |\n| =B1+1, filled from A1 |  |"
+    )
+
+
+def numbered_rows(count, columns="ABC"):
+    """Some rows lack their first or last cell."""
+
+    def cells(row):
+        used = columns[1:] if 20 < row < 60 else columns[:-1] if row > 80 else columns
+        return "".join(f'<c r="{column}{row}"><v>{row}</v></c>' for column in used)
+
+    return "".join(f'<row r="{row}">{cells(row)}</row>' for row in range(1, count + 1))
+
+
+def test_a_sheet_reads_the_same_in_pieces(monkeypatch):
+    body = workbook(numbered_rows(120))
+    whole = read(body).markdown
+    monkeypatch.setattr(office.xlsx, "_PIECE_BYTES", 900)
+    assert read(body).markdown == f"## Tides\n\n{whole}"
+
+
+def test_the_limit_on_cells_is_named(monkeypatch):
+    monkeypatch.setattr(office.xlsx, "_PIECE_BYTES", 900)
+    monkeypatch.setattr(office.xlsx, "MAX_CELLS", 100)
+    document = read(workbook(numbered_rows(120)))
+    assert document.cut
+    assert document.warnings == ["Reading stopped in sheet Tides, at the limit of 100 cells."]
+
+
+@pytest.mark.slow
+def test_a_workbook_of_forty_thousand_rows_is_read():
+    document = read(workbook(numbered_rows(40_000, string.ascii_uppercase)))
+    assert document.markdown.endswith("| 40000 " * 25 + "|  |")
+    assert (document.markdown.count("\n| "), document.cut) == (40_002, False)

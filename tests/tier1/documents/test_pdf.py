@@ -8,8 +8,8 @@ from tests.support.documents import lines, pdf, scan, text
 from tests.support.programs import require, wait_until
 from webstack_common.failures import Reason
 from webstack_common.wire import ConvertOptions, Snapshot
-from webstack_tier1.documents import convert_pdf, ocr
-from webstack_tier1.documents.pdf import selection
+from webstack_tier1.documents import ocr
+from webstack_tier1.documents.pdf import convert_pdf, selection
 
 LEFT = [
     "Limpets graze on the film of algae",

@@ -25,6 +25,11 @@ def fenced(code: str, language: str = "") -> str:
     return f"{fence}{language}\n{code}\n{fence}"
 
 
+def code_span(code: str) -> str:
+    ticks = "`" * max([1, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{ticks} {code} {ticks}" if "`" in code else f"`{code}`"
+
+
 def pipe_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = (header, ["---"] * len(header), *rows)
     return "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines)

@@ -154,7 +154,7 @@ def _continues(block: Block, line: Line, most_drop: float) -> bool:
     if block.table or last.quarter_turns != line.quarter_turns:
         return False
     if block.lines[0].monospace and line.monospace:
-        return 0 < drop < 4  # Code has blank lines.
+        return 0 < drop < 5  # Code has blank lines.
     if last.monospace != line.monospace and not _is_within_prose(block, line):
         return False
     is_same_type = abs(last.size - line.size) < 0.6 and last.bold == line.bold

@@ -123,7 +123,7 @@ def _code(block: Block) -> str:
     longest = max((word for line in lines for word in line.words), key=lambda word: len(word.text))
     pitch = max((longest.right - longest.left) / len(longest.text), 1)
     drops = (upper.baseline - lower.baseline for upper, lower in pairwise(lines))
-    leading = max(min([1.6 * lines[0].size, *drops]), 1)
+    leading = max(min([2.3 * lines[0].size, *drops]), 1)
     texts: list[str] = []
     for above, line in pairwise([lines[0], *lines]):
         texts += [""] * min(round((above.baseline - line.baseline) / leading) - 1, 2)

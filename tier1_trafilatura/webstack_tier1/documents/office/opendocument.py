@@ -1,0 +1,96 @@
+"""What anydoc misses in an OpenDocument file: hidden and raised text, comments, headers and slides."""
+
+import re
+
+from lxml import etree
+
+from webstack_tier1.documents.office.amendments import END_RAISE, RAISE, Amendments, comment
+from webstack_tier1.documents.office.package import Element, Package, attribute, like, local_name, put_text
+
+_TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
+_RAISED = re.compile(r"super|[1-9]")
+_MAX_STYLE_DEPTH = 20
+
+
+class _Styles:
+    def __init__(self, *roots: Element) -> None:
+        self._styles = {attribute(each, "name"): each for root in roots for each in root.iter("{*}style")}
+        self._found: dict[tuple[str | None, str], str] = {}
+
+    def value(self, element: Element, name: str) -> str:
+        """Of a property, in the element's style or in one that it inherits from."""
+        key = attribute(element, "style-name"), name
+        if key not in self._found:
+            self._found[key] = self._inherited(*key) if key[0] else ""
+        return self._found[key]
+
+    def _inherited(self, style_name: str | None, name: str, depth: int = 0) -> str:
+        style = self._styles.get(style_name)
+        if style is None or depth > _MAX_STYLE_DEPTH:
+            return ""
+        own = next(filter(None, (attribute(properties, name) for properties in style)), None)
+        return own or self._inherited(attribute(style, "parent-style-name"), name, depth + 1)
+
+
+def amend_opendocument(package: Package, amendments: Amendments) -> None:
+    content, shared = package.tree("content.xml"), package.tree("styles.xml")
+    styles = _Styles(shared, content)
+    _edit_text(content, styles)
+    _edit_slides(content, styles, amendments)
+    sheets = content.findall("{*}body/{*}spreadsheet/{*}table")
+    hidden = [sheet for sheet in sheets if styles.value(sheet, "display") == "false"]
+    amendments.name_left_out("sheets", [attribute(sheet, "name") or "" for sheet in hidden])
+    for sheet in hidden:
+        put_text(sheet)
+    package.write("content.xml", content)
+
+    if content.find("{*}body/{*}text") is not None:
+        _edit_text(shared, _Styles(shared))
+        for number in list(shared.iter("{*}page-number", "{*}page-count")):
+            put_text(number)
+        for margin in shared.iterfind("{*}master-styles/{*}master-page/*"):
+            name, text = local_name(margin), _text(margin)
+            if name.startswith(("header", "footer")) and text and attribute(margin, "display") != "false":
+                (amendments.headers if name.startswith("header") else amendments.footers).append(text)
+
+
+def _edit_text(root: Element, styles: _Styles) -> None:
+    for element in list(root.iter(f"{_TEXT}span", f"{_TEXT}p", f"{_TEXT}h", f"{_TEXT}section")):
+        if "none" in (styles.value(element, "display"), attribute(element, "display")):
+            put_text(element)
+        elif local_name(element) == "span" and _RAISED.match(styles.value(element, "text-position")):
+            element.text = RAISE + (element.text or "")
+            element.append(like(element, "span", END_RAISE))
+    for field in list(root.iter(f"{_TEXT}hidden-text", f"{_TEXT}hidden-paragraph")):
+        if attribute(field, "is-hidden") == "true":
+            parent = field.getparent()
+            put_text(parent if parent is not None and local_name(field) == "hidden-paragraph" else field)
+    for note in list(root.iter("{*}annotation")):
+        parent = note.getparent()
+        if parent is not None and parent.tag.startswith(_TEXT):
+            put_text(note, comment(note.findtext("{*}creator"), _text(note)) + " ")
+    for box in list(root.iter("{*}fieldmark")):
+        if (attribute(box, "type") or "").endswith("FORMCHECKBOX"):
+            put_text(box, "☒" if any(attribute(each, "value") == "true" for each in box) else "☐")
+
+
+def _edit_slides(content: Element, styles: _Styles, amendments: Amendments) -> None:
+    hidden = []
+    for number, slide in enumerate(content.findall("{*}body/{*}presentation/{*}page"), start=1):
+        if styles.value(slide, "visibility") == "hidden":
+            hidden.append(str(number))
+            put_text(slide)
+            continue
+        # A slide of its own, since anydoc puts a slide's title before all else.
+        slide.addprevious(marker := like(slide, "page"))
+        marker.append(frame := like(slide, "frame"))
+        frame.append(box := like(slide, "text-box"))
+        etree.SubElement(box, f"{_TEXT}p").text = amendments.hold_slide_marker(number)
+    amendments.name_left_out("slides", hidden)
+
+
+def _text(element: Element) -> str:
+    for space in element.iter(f"{_TEXT}s", f"{_TEXT}tab", f"{_TEXT}line-break"):
+        space.text = " "
+    paragraphs = ("".join(map(str, each.itertext())) for each in element.iter(f"{_TEXT}p", f"{_TEXT}h"))
+    return " ".join(" ".join(paragraphs).split())
