@@ -16,7 +16,10 @@ from webstack_common.sites import parents
 _FILE = re.compile(r"\.(?!html?$|php$|aspx?$|jsp$)[a-z][a-z0-9]{0,4}$", re.I)
 
 WITH_LOGINS = (Tier.TRAFILATURA, Tier.IMPERSONATE, Tier.CRAWL4AI)
-"""Adapters and the archive would tell others of a private URL, and Camofox keeps profiles of its own."""
+"""The archive would be told of a private URL, and Camofox keeps profiles of its own."""
+# These read the page itself, which is what a solved challenge opens. The others would ask an API for a
+# private URL, or remember what its page showed.
+_ADAPTERS_WITH_LOGINS = ("aliexpress", "amazon", "google_shopping", "olx", "youtube")
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,9 @@ class Planner:
         if options.tier:
             return [step for step in self.tiers if step.name == options.tier]
         if options.login:
-            return [step for step in self.tiers if step.name in WITH_LOGINS]
+            adapters = [step for step in self.adapters if step.entry.name in _ADAPTERS_WITH_LOGINS]
+            tiers = [step for step in self.tiers if step.name in WITH_LOGINS]
+            return tiers if options.for_links else [*adapters, *tiers]
         steps = [step for step in self.tiers if is_deep or step.name != Tier.MOBILE]
         if _FILE.search(target.path):
             failing = set()

@@ -1,6 +1,7 @@
 """Where a login goes, and where it never does."""
 
 import itertools
+import json
 
 import anyio
 import pytest
@@ -105,6 +106,27 @@ async def test_no_adapter_archive_or_tier_4_hears_of_a_private_url(internet):
                 assert SECRET_TEXT in (await read(stack, members_only(forge, path))).markdown
             assert (await read(stack, forge.serve("/app", pages.SHELL), mode="deep")).error
     assert api.requests == raw.requests == archive.requests == camofox.requests == []
+
+
+async def test_an_adapter_reads_the_page_with_it_and_calls_its_api_without(internet):
+    youtube = internet.site("www.youtube.com")
+    player = {"videoDetails": {"videoId": "dQw4w9WgXcQ", "title": "Our harbour", "author": "Ana"}}
+    script = f'<script>var ytInitialPlayerResponse = {json.dumps(player)};set({{"INNERTUBE_API_KEY":"k"}})</script>'
+    members_only(youtube, "/watch", pages.article() + script, headers={"Set-Cookie": f"again={SESSION}"})
+    async with open_test_stack(internet, robots_exempt_sites="youtube.com") as stack:
+        await keep_login(stack, youtube.url())
+        source = await read(stack, youtube.url("/watch?v=dQw4w9WgXcQ"))
+    assert (source.tier, source.title) == ("adapter:youtube", "Our harbour")
+    assert youtube.hits("/youtubei/v1/player")
+    assert carried(youtube) == ["/watch"]
+
+
+async def test_actions_never_get_it(site):
+    with ScriptedWorker(pages.article()) as worker:
+        async with open_test_stack(site, tiers="1,3", tier3_url=worker.url(""), worker_token="t") as stack:
+            await keep_login(stack, site.url())
+            source = await read(stack, site.url(), actions=[{"type": "click", "selector": "button"}])
+    assert ([asked["site_state"] for asked in worker.asked], source.used_login) == ([None], False)
 
 
 async def test_pages_are_cached_apart_in_both_directions(stack, site):

@@ -25,6 +25,7 @@ State = Literal["ok", "idle", "off", "degraded", "down"]
 _AT_ONCE = 4
 _SECONDS_EACH = 60
 _WORKERS = {Tier.TRAFILATURA: "tier1", Tier.CRAWL4AI: "tier3", Tier.MOBILE: "tier3", Tier.CAMOFOX: "tier4"}
+_SWITCHES = {Tier.ARCHIVE: "ARCHIVE", Tier.CAMOFOX: "TIER4_URL"}
 _CLOCK_OR_FILTER = "Check the clock. If a firewall here opens TLS, put its authority in SSL_CERT_FILE."
 _NO_ROUTE = "Check the connection and the firewall. Pages are fetched directly, never through HTTPS_PROXY."
 # When every site fails in one of these ways, the cause is on our side.
@@ -120,8 +121,7 @@ class LiveCheck:
             self._outcomes[name] = Acceptance.ACCEPTED
             return _judged(name, case, source, started)
         if error.reason is Reason.BROWSER_UNAVAILABLE and not source.attempts:
-            setting = "WEBSTACK_ARCHIVE" if tier is Tier.ARCHIVE else "WEBSTACK_TIERS"
-            return _row(name, "off", "", f"{setting} turns it on.")
+            return _row(name, "off", "", f"WEBSTACK_{_SWITCHES.get(tier, 'TIERS')} turns it on.")
         return self._failed(name, error.reason, error.message)
 
     async def _try_adapter(self, adapter: str) -> Component:
