@@ -1,11 +1,12 @@
 """`webstack login` as a person runs it: a visible Chromium, a keyboard, and a real Gitea."""
 
 import json
+import os
 import signal
 import subprocess
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -53,7 +54,9 @@ def login_command(desktop, settings, url, scratch):
     """No process or file of the browser may outlive it. DEBUG would make Playwright print cookies."""
     env = environment(settings) | {"DISPLAY": desktop.display, "TMPDIR": str(scratch), "DEBUG": "pw:*"}
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen([WEBSTACK, "login", url], env=env, text=True, **pipes) as process:
+    with subprocess.Popen(
+        [WEBSTACK, "login", url], env=env, text=True, start_new_session=True, **pipes
+    ) as process:
         try:
             assert "press Enter here" in process.stderr.readline()
             started = psutil.Process(process.pid).children(recursive=True)
@@ -147,7 +150,40 @@ def test_giving_up_at_the_form_keeps_nothing(desktop, gitea, scratch):
         assert webstack(settings, "logins", "list")["logins"] == []
 
 
-def test_the_window_is_behind_the_guard_and_a_signal_leaves_nothing(desktop, site, scratch):
+def test_a_solved_challenge_holds_for_its_browser_and_outlives_that_browser(desktop, site, scratch):
+    def answer(exchange):
+        headers = exchange.seen.headers
+        if headers["Cookie"] == f"passed={len(headers['User-Agent'])}":
+            return exchange.reply(pages.article() + "<script>localStorage.seen = 1</script>")
+        solve = "document.cookie = `passed=${navigator.userAgent.length}; max-age=600`; location.reload()"
+        return exchange.reply(f"{pages.CHALLENGE}<script>onkeydown = () => {{ {solve} }}</script>", 403)
+
+    url = site.handle("/", answer)
+    with sealed_off(site) as settings:
+        with login_command(desktop, settings, url, scratch) as command:
+            desktop.focus("Just a moment")
+            wait_until(lambda: desktop.press("space") or len(site.hits("/")) > 1)
+            desktop.focus("Tide pools")
+            time.sleep(3)
+            for process in psutil.Process(command.pid).children(recursive=True):
+                with suppress(psutil.NoSuchProcess):
+                    if "--remote-debugging-pipe" in " ".join(process.cmdline()):
+                        process.kill()
+        assert (command.returncode, command.said) == (0, f"Kept the login for {site.url('')}.\n")
+        (login,) = webstack(settings, "logins", "list")["logins"]
+        assert (login["cookies"], login["storage_items"], bool(login["expires_at"])) == (1, 1, True)
+        assert webstack(settings, "extract", url, "--fresh")["results"][0]["tier"] == "trafilatura"
+
+
+def test_a_display_that_is_not_there_says_what_to_do_instead(desktop, site):
+    with sealed_off(site) as settings:
+        env = environment(settings) | {"DISPLAY": f"{desktop.display}.9"}  # It has one screen.
+        done = subprocess.run([WEBSTACK, "login", site.url()], env=env, capture_output=True, timeout=120)
+    assert (done.returncode, done.stderr.count(b"\n"), b"WEBSTACK_URL" in done.stderr) == (1, 1, True)
+
+
+@pytest.mark.parametrize("stop", ["Ctrl-C", "kill"])
+def test_the_window_is_behind_the_guard_and_a_signal_leaves_nothing(desktop, site, scratch, stop):
     with Site() as unlisted, sealed_off(site) as settings:
         script = f"""<script>document.cookie = "sid={SESSION}";
         fetch("{unlisted.url("/a")}", {{mode: "no-cors"}}).finally(() => fetch("/tried"))</script>"""
@@ -157,6 +193,7 @@ def test_the_window_is_behind_the_guard_and_a_signal_leaves_nothing(desktop, sit
             files = [file for file in scratch.rglob("*") if file.is_file()]
             assert files
             assert not [file for file in files if file.exists() and SESSION.encode() in file.read_bytes()]
-            command.send_signal(signal.SIGTERM)
-        assert (command.returncode, unlisted.connections) == (130, 0)
+            os.killpg(command.pid, signal.SIGINT) if stop == "Ctrl-C" else command.terminate()
+        assert (command.returncode, command.said) == (130, "Stopped. Nothing was kept.\n")
+        assert unlisted.connections == 0
         assert webstack(settings, "logins", "list")["logins"] == []

@@ -111,7 +111,8 @@ async def test_no_adapter_archive_or_tier_4_hears_of_a_private_url(internet):
 async def test_an_adapter_reads_the_page_with_it_and_calls_its_api_without(internet):
     youtube = internet.site("www.youtube.com")
     player = {"videoDetails": {"videoId": "dQw4w9WgXcQ", "title": "Our harbour", "author": "Ana"}}
-    script = f'<script>var ytInitialPlayerResponse = {json.dumps(player)};set({{"INNERTUBE_API_KEY":"k"}})</script>'
+    script = f"<script>var ytInitialPlayerResponse = {json.dumps(player)};"
+    script += 'set({"INNERTUBE_API_KEY":"k"})</script>'
     members_only(youtube, "/watch", pages.article() + script, headers={"Set-Cookie": f"again={SESSION}"})
     async with open_test_stack(internet, robots_exempt_sites="youtube.com") as stack:
         await keep_login(stack, youtube.url())
