@@ -128,6 +128,8 @@ class Document(Wire):
     links: list[Link] = Field(default=[], repr=False)
     """Every http(s) link of the whole page, absolute, each once."""
     feeds: list[str] = Field(default=[], repr=False)
+    next_page: str | None = Field(default=None, repr=False)
+    """Where the same article or list goes on."""
     anchors: dict[str, int] = Field(default={}, repr=False)
     """A fragment (`install`, or a PDF's `page=3`) to the offset in `markdown` where it starts."""
     structured: dict[str, Any] | None = Field(default=None, repr=False)

@@ -46,6 +46,6 @@ def describe(url: str, outcome: Outcome, excerpt: Excerpt | None = None) -> Sour
 _READING_FIELDS = ("final_url", "tier", "acceptance", "origin_status", "content_type", "fetched_at", "sha256")
 _DOCUMENT_FIELDS = (
     *("title", "description", "author", "published", "modified", "language", "site_name", "image"),
-    *("word_count", "quality", "structured"),
+    *("word_count", "next_page", "quality", "structured"),
 )
 _EXCERPT_FIELDS = ("markdown", "truncated", "next_cursor", "outline", "passages")

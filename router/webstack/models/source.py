@@ -65,6 +65,8 @@ class Source(Reply):
     total_chars: int = 0
     truncated: bool = False
     next_cursor: str | None = None
+    next_page: str | None = None
+    """The URL where the same article or list goes on, when the site has split it."""
     outline: list[Heading] | None = None
     passages: list[Passage] | None = None
     title: str | None = None

@@ -18,6 +18,9 @@ _MAX_WRAPPERS = 5
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.I)
 _MARKDOWN_LINK = re.compile(r"\[[^\]]*\]\((\S+)\)")
 _PAIRS = {"<>", '""', "''", "``", "()", "“”"}
+_STATE = re.compile(r"[A-Za-z][\w-]*=[^&]+(?:&[^&]*)*")
+# These name a place in a file or a recording, or where the visitor came from.
+_PLACES = {"t", "line", "char", "row", "col", "cell", "zoom", "nameddest", "xywh", "xtor", "ref", "source"}
 _BLANKS = " \t\r\n\u00a0\u200b\u3000\ufeff"
 
 
@@ -29,7 +32,7 @@ class Target:
     """The registrable domain, or the address."""
     origin: str
     url: str = field(repr=False)
-    """As given, less wrappers, trackers and a fragment that is not a `#/route`."""
+    """As given, less wrappers, trackers and a fragment that names no view."""
     key: str = field(repr=False)
     """The same for all links to this page."""
     path: str = field(repr=False)
@@ -88,7 +91,7 @@ def _parse(text: str, base: str | None = None) -> URL | Failure:
 
 def _target(url: URL, *, keep_trackers: bool = False) -> Target:
     fragment = None
-    if not url.hash.startswith(("#/", "#!")):
+    if not _names_a_view(url):
         fragment = url.hash[1:].partition(":~:")[0] or None  # `:~:text=` only highlights.
         url.hash = ""
     if not keep_trackers:
@@ -106,6 +109,19 @@ def _target(url: URL, *, keep_trackers: bool = False) -> Target:
         query=url.search[1:],
         fragment=fragment,
     )
+
+
+def _names_a_view(url: URL) -> bool:
+    """Such as `#/prices` or `#tab=prices`. A script reads it, and shows another page."""
+    if url.hash.startswith(("#/", "#!")):
+        return True
+    state = url.hash[1:].removeprefix("?")
+    if not _STATE.fullmatch(state) or url.pathname.lower().endswith(".pdf"):
+        return False
+    names = {
+        pair.partition("=")[0].lower() for pair in equivalents.without_trackers(state).split("&") if pair
+    }
+    return bool(names) and "page" not in names and not names <= _PLACES
 
 
 @cache

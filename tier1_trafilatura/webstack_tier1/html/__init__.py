@@ -13,6 +13,7 @@ from webstack_tier1.html.content import keep_main_content
 from webstack_tier1.html.links import find_feeds, find_links
 from webstack_tier1.html.markdown import to_markdown
 from webstack_tier1.html.page import ParsedPage, body_of, simplify
+from webstack_tier1.html.paging import find_next_page
 from webstack_tier1.html.parse import is_too_deep
 from webstack_tier1.html.recover import find_embedded, may_lack_content
 from webstack_tier1.html.selectors import apply_selectors
@@ -32,10 +33,14 @@ def convert_html(page: ParsedPage, options: ConvertOptions) -> Document | Failur
     if not (page.rendered or options.selector) and may_lack_content(body):
         body, warnings = _recover(page, body.text, options) or (body, warnings)
     markdown, anchors = to_markdown(body, page.resolver, link_targets=options.link_targets)
+    links = find_links(page.tree, page.resolver)
+    if next_page := find_next_page(page.tree, page.resolver, links):
+        warnings = [f"This is one page of several. It goes on at {next_page}", *warnings]
     return Document(
         markdown=markdown,
         word_count=count_words(_LINK_TARGET.sub("", markdown)),
-        links=find_links(page.tree, page.resolver),
+        links=links,
+        next_page=next_page,
         feeds=find_feeds(page.tree, page.resolver),
         anchors=anchors,
         warnings=warnings,

@@ -27,11 +27,11 @@ _CELL_UNITS = 32_700
 _SOURCE_COLUMNS = (
     *("url", "final_url", "title", "author", "published", "language", "tier", "acceptance", "word_count"),
     *("total_chars", "token_estimate", "truncated", "next_cursor", "score", "error", "warnings", "links"),
-    *("fetched_at", "markdown"),
+    *("fetched_at", "markdown", "next_page"),
 )
 _AGENT_FIELDS = {
     *("number", "url", "title", "published", "markdown", "error", "acceptance", "total_chars", "truncated"),
-    *("next_cursor", "warnings", "links"),
+    *("next_cursor", "next_page", "warnings", "links"),
 }
 
 

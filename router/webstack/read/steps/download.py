@@ -12,6 +12,7 @@ from webstack.read.outcome import Reading
 from webstack.read.raw import raw_url
 from webstack.read.step import Provisional, Step, StepInput, is_turned_away
 from webstack.read.target import follow
+from webstack.read.views import as_downloaded
 from webstack_common.failures import Action, Failure
 from webstack_common.wire import Snapshot
 
@@ -33,7 +34,9 @@ class DownloadStep(Step):
         result = await self.examiner.examine(page, given.options, self.name)
         if isinstance(result, Failure):
             return _as_allowed(result, page)
-        return result.model_copy(update={"validators": validators(page.headers)})
+        return as_downloaded(given.target.url, result).model_copy(
+            update={"validators": validators(page.headers)}
+        )
 
     async def download(self, given: StepInput) -> Snapshot | Failure:
         """Once for all steps."""
@@ -77,7 +80,9 @@ class ImpersonateStep(Step):
         if isinstance(page, Failure):
             return page
         result = await self.examiner.examine(page, given.options, self.name)
-        return _as_allowed(result, page) if isinstance(result, Failure) else result
+        if isinstance(result, Failure):
+            return _as_allowed(result, page)
+        return as_downloaded(given.target.url, result)
 
 
 def _as_allowed(failure: Failure, page: Snapshot) -> Failure | Provisional:
