@@ -15,6 +15,11 @@ LIBRARIES = {
     "react.js": ("node-react", "/usr/share/nodejs/react/umd/react.production.min.js"),
     "react-dom.js": ("node-react-dom", "/usr/share/nodejs/react-dom/umd/react-dom.production.min.js"),
     "vue.js": ("libjs-vue", "/usr/share/javascript/vue/vue.min.js"),
+    "jquery.js": ("libjs-jquery", "/usr/share/javascript/jquery/jquery.min.js"),
+    "datatables.js": (
+        "libjs-jquery-datatables",
+        "/usr/share/javascript/jquery-datatables/jquery.dataTables.min.js",
+    ),
 }
 
 PARAGRAPHS = [
@@ -59,7 +64,7 @@ def fill(name, target="document.getElementById('root')"):
 
 
 def serve_libraries(site):
-    """Real React and Vue, from Debian's packages. Without them, CI fails and other runs skip."""
+    """Real React, Vue and DataTables, from Debian's packages. Without them, CI fails and other runs skip."""
     for name, (package, path) in LIBRARIES.items():
         if not Path(path).exists():
             (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{package} is not installed")
@@ -176,6 +181,16 @@ def endless_load(site, name):
     site.serve("/never", delay=600)
     body = '<div id="root"></div><script async src="/never?script"></script>'
     return site.serve(f"/{name}", page(body, f'fetch("/never?poll"); {fill(name)}'))
+
+
+def data_table(site, path, rows, options="{}"):
+    """Real DataTables. Row N says `Plot N.`, and the server sends no row in the HTML."""
+    site.serve(f"{path}.json", {"data": [[number, f"Plot {number}."] for number in range(1, rows + 1)]})
+    body = f"""<main><h1>Plots</h1><p>{PARAGRAPHS[0]}</p>
+    <table id="plots"><thead><tr><th>Number</th><th>Name</th></tr></thead></table></main>
+    <style>.paginate_button {{ padding: 4px 8px }} .current {{ font-weight: bold }}</style>
+    <script src="/lib/jquery.js"></script><script src="/lib/datatables.js"></script>"""
+    return site.serve(path, page(body, f"$('#plots').DataTable({{ajax: '{path}.json', ...{options}}})"))
 
 
 PAGES = {

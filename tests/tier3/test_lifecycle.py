@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
@@ -12,7 +13,7 @@ import anyio
 import psutil
 import pytest
 
-from tests.support.programs import free_port
+from tests.support.programs import free_port, require
 from tests.support.renders import client_of, eventually, outcome, render, service, text
 from tests.support.scripted_pages import article, fact, fill, page
 from webstack_common.proxy import open_proxy
@@ -51,11 +52,19 @@ def processes(folder):
     return found
 
 
+def tabs(folder):
+    found = []
+    for process in processes(folder):
+        with suppress(psutil.Error):
+            found += [process] if "--type=renderer" in " ".join(process.cmdline()) else []
+    return found
+
+
 def kill_chromium(folder):
     for process in processes(folder):
         with suppress(psutil.NoSuchProcess):
             command = " ".join(process.cmdline())
-            if "--remote-debugging-pipe" in command and "--type=" not in command:
+            if "--remote-debugging-pipe" in command and "--type=" not in command and "/bin/sh" not in command:
                 return process.kill()
     pytest.fail("no browser is running")
 
@@ -124,11 +133,18 @@ async def test_the_service_closes_tabs_keeps_no_url_and_leaves_nothing_when_kill
             assert SECRET in text(await render(browser, f"{url}?q={SECRET}"))
             assert outcome(await render(browser, f"https://{site.address}/?q={SECRET}")) == "tls_error"
 
+            form = site.serve("/form", page("<form><input type=password name=a><input name=b></form>"))
+            typing = [{"type": "write", "selector": f"[name={name}]", "text": SECRET} for name in "ab"]
+            actions = [*typing, {"type": "executeJavascript", "script": "document.forms[0].submit()"}]
+            assert SECRET in (await render(browser, form, actions=actions)).url
+            assert outcome(await render(browser, form, actions=[{"type": "press", "key": SECRET}])) == "action_failed"
+
             held = asyncio.create_task(render(browser, f"{holders.url}?q={SECRET}", 200))
             await eventually(lambda: holders.open)
             (folder / "control").write_text(SECRET)
             assert files_with(SECRET, folder) == ["control"]
             assert "browser_started" in worker.log
+            assert SECRET not in worker.log
             held.cancel()  # Which disconnects.
             await eventually(lambda: not holders.open)
 
@@ -146,6 +162,32 @@ def files_with(secret, folder):
             if secret.encode() in content or secret.encode("utf-16-le") in content:
                 found.append(path.name)
     return found
+
+
+async def test_actions_are_not_done_again_after_a_crash(site, chromium, folder):
+    url = site.serve("/shop", page(article("shop") + "<button onclick='fetch(`/order`)'>Order</button>"))
+    actions = [{"type": "click", "selector": "button"}, {"type": "wait", "milliseconds": 30_000}]
+    async with embedded(site) as browser:
+        ordering = asyncio.create_task(render(browser, url, actions=actions))
+        await eventually(lambda: site.hits("/order"))
+        kill_chromium(folder)
+        failure = await ordering
+    assert (failure.reason, failure.rule.retryable) == ("action_failed", False)
+    assert len(site.hits("/shop")) == len(site.hits("/order")) == 1
+
+
+async def test_a_wall_that_spots_the_headless_shell_gets_the_full_browser(site, chromium, folder):
+    require("chromium-headless-shell")
+    check = "if (window.chrome) { document.cookie = 'full=1'; location.reload() }"
+
+    def wall(exchange):
+        is_cleared = "full=1" in exchange.headers.get("Cookie", "")
+        exchange.reply(*([page(article("wall"))] if is_cleared else [page(article("no"), check), 403]))
+
+    async with embedded(site) as browser:
+        await render(browser, site.serve("/plain", "Plain"))
+        assert (await browser.health()).detail.startswith("chromium-headless-shell ")
+        assert fact("wall") in text(await render(browser, site.handle("/wall", wall)))
 
 
 async def test_nothing_is_left_when_the_child_process_is_killed(site, chromium, folder):
@@ -220,14 +262,43 @@ async def test_200_renders_half_cancelled_with_one_browser_killed(site, chromium
                 await anyio.sleep(number % 23 / 20)
             assert task.cancel()
 
-    def tabs():
-        return [p for p in processes(folder) if "--type=renderer" in " ".join(p.cmdline())]
-
     async with embedded(site) as browser:
         await asyncio.gather(*map(one, range(200)))
         assert [fact("soak") in text(result) for result in results] == [True] * 100
-        await eventually(lambda: not holders.open and not tabs())
+        await eventually(lambda: not holders.open and not tabs(folder))
         assert fact("soak") in text(await render(browser, url))
         assert len(list(folder.iterdir())) == 1
+    await eventually(lambda: not processes(folder))
+    assert not list(folder.iterdir())
+
+
+@pytest.mark.slow
+async def test_200_renders_with_actions_leave_nothing_behind(site, chromium, folder):
+    """Every tenth fails, every tenth is cancelled in the middle, and every tenth takes a screenshot."""
+    script = "if (document.cookie || localStorage.a) fetch('/leaked'); localStorage.a = document.cookie = 'a=1'"
+    body = "<input><button onclick='fetch(`/clicked` + location.search); this.after(`Done`)'>Go</button>"
+    url, callers = site.serve("/form", page(article("form") + body, script)), anyio.Semaphore(4)
+    usual = [{"type": "write", "selector": "input", "text": SECRET[:3]}, {"type": "click", "selector": "button"}]
+    last = {
+        1: [{"type": "click", "selector": "["}],
+        2: [{"type": "wait", "milliseconds": 60_000}],
+        3: [{"type": "write", "selector": "input", "text": SECRET}, {"type": "screenshot"}],
+    }
+
+    async def one(number):
+        async with callers:
+            actions = usual + last.get(number % 10, [])
+            task = asyncio.create_task(render(browser, f"{url}?{number}", 200, actions=actions))
+            if number % 10 != 2:
+                return outcome(await task)
+            await eventually(lambda: f"/clicked?{number}" in {seen.target for seen in site.requests}, 200)
+            return task.cancel() and "cancelled"
+
+    async with embedded(site) as browser:
+        outcomes = Counter(await asyncio.gather(*map(one, range(200))))
+        assert outcomes == {200: 160, "action_failed": 20, "cancelled": 20}
+        assert (len(site.hits("/clicked")), site.hits("/leaked")) == (200, [])
+        await eventually(lambda: not tabs(folder))
+        assert files_with(SECRET, folder) == []
     await eventually(lambda: not processes(folder))
     assert not list(folder.iterdir())

@@ -1,4 +1,4 @@
-"""Tier 3: a URL to a snapshot, in Chromium through Crawl4AI. Importing this needs neither."""
+"""Tier 3: a URL to a snapshot, in Chromium. Importing this needs neither Playwright nor Crawl4AI."""
 
 from webstack_tier3.browser import Browser, open_browser
 

@@ -9,20 +9,19 @@ import threading
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 import anyio
 import psutil
 from anyio.abc import SocketStream
+from playwright.async_api import async_playwright
 
 from webstack_common.background import background_tasks
 from webstack_common.failures import Failure, Reason
 from webstack_common.logs import describe_exception
 from webstack_common.wire import Snapshot, WorkerReply
+from webstack_tier3.chromium import Chromium
 from webstack_tier3.messages import HUNG_UP, SOCKET_NAME, Job, Launch, Launched, encode, read_line
-
-if TYPE_CHECKING:
-    from webstack_tier3.chromium import Chromium
 
 
 def _exit(folder: Path) -> NoReturn:
@@ -51,7 +50,7 @@ def _exit_with_service(folder: Path) -> None:
     _exit(folder)
 
 
-async def _answer(chromium: "Chromium", stream: SocketStream) -> None:
+async def _answer(chromium: Chromium, stream: SocketStream) -> None:
     async def reply(result: Snapshot | Failure) -> None:
         with suppress(*HUNG_UP):
             await stream.send(encode(WorkerReply.model_validate({type(result).__name__.lower(): result})))
@@ -70,9 +69,7 @@ async def _answer(chromium: "Chromium", stream: SocketStream) -> None:
 
 
 async def _serve(launch: Launch, folder: Path) -> None:
-    from webstack_tier3.chromium import Chromium  # Takes seconds, in which the service may end.
-
-    chromium = await Chromium.start(launch, folder, on_lost=partial(_exit, folder))
+    chromium = await Chromium.start(await async_playwright().start(), launch, folder, partial(_exit, folder))
     listener = await anyio.create_unix_listener(folder / SOCKET_NAME)
     launched = Launched(
         version=chromium.version, sandboxed=chromium.sandboxed, process_groups=_process_groups()

@@ -17,6 +17,8 @@ class Launch(Wire):
     executable: str
     proxy_url: str
     max_tabs: int
+    for_looks: bool = False
+    """It loads images and fonts."""
 
 
 class Launched(Wire):
@@ -29,7 +31,12 @@ class Launched(Wire):
 class Job(Wire):
     request: RenderRequest
     left_seconds: float
-    """Of the request's timeout, after the wait for a launch."""
+    """Of the request's timeout, after the wait for a tab."""
+
+
+def is_for_looks(request: RenderRequest) -> bool:
+    """Actions need images too: a button may be nothing else."""
+    return bool(request.actions or request.screenshot)
 
 
 def encode(message: BaseModel) -> bytes:

@@ -1,7 +1,7 @@
 """The browser's process, seen from the service.
 
-Crawl4AI takes seconds to import and never gives its memory back, so it lives in a child process that ends
-with the browser. The child also ends when its standard input closes, as it does if the service is killed.
+Playwright never gives its memory back, so it lives in a child process that ends with the browser.
+The child also ends when its standard input closes, as it does if the service is killed.
 """
 
 import os
@@ -33,10 +33,6 @@ def _environment(folder: Path) -> dict[str, str]:
     return {
         **{name: value for name, value in os.environ.items() if name.startswith(_INHERITED)},
         "TMPDIR": str(folder),
-        "CRAWL4_AI_BASE_DIRECTORY": str(folder),
-        "CRAWL4AI_NO_CLOUD_NOTICE": "1",
-        "PYTHON_DOTENV_DISABLED": "1",  # Crawl4AI would load the nearest .env.
-        "OPENBLAS_NUM_THREADS": "1",
     }
 
 

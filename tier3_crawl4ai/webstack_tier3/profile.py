@@ -74,7 +74,7 @@ _DISABLED_FEATURES = (
 )
 
 
-def launch_flags(proxy_url: str) -> list[str]:
+def launch_flags(proxy_url: str, *, for_looks: bool = False) -> list[str]:
     proxy_host = ada_url.URL(proxy_url).hostname.strip("[]")
     return [
         # Whatever goes around the proxy finds no address, and asks no DNS server.
@@ -83,17 +83,41 @@ def launch_flags(proxy_url: str) -> list[str]:
         "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",  # The headless shell's name for it.
         "--disable-quic",
         f"--disable-features={','.join(_DISABLED_FEATURES)}",
-        "--blink-settings=imagesEnabled=false",
-        "--disable-remote-fonts",
+        *(() if for_looks else ("--blink-settings=imagesEnabled=false", "--disable-remote-fonts")),
     ]
 
 
-def context_options(url: str, proxy_url: str, user_agent: str, mobile: bool) -> dict[str, Any]:
+HEADLESS_FLAGS = (
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--disable-blink-features=AutomationControlled",
+    "--js-flags=--max-old-space-size=512",
+    # A frame in a process of its own would send its requests past the tab's checks.
+    "--disable-site-isolation-trials",
+)
+
+
+def _skipped_hosts(page_url: str) -> list[str]:
+    own = set(parents(ada_url.URL(page_url).hostname))
+    return [host for host in (*_BROWSER_SERVICES, *_TRACKERS) if host not in own]
+
+
+def is_skipped(url: str, page_url: str) -> bool:
+    return not set(parents(ada_url.URL(url).hostname)).isdisjoint(_skipped_hosts(page_url))
+
+
+def as_visitor(user_agent: str) -> str:
+    return user_agent.replace("HeadlessChrome", "Chrome")
+
+
+def context_options(
+    url: str, proxy_url: str, user_agent: str, mobile: bool, language: str = "en-US"
+) -> dict[str, Any]:
     """For one render. Its context is off the record: its cookies and cache are its own, and in memory."""
-    own = set(parents(ada_url.URL(url).hostname))
     # To bypass the proxy is to find no address. Unlike a route handler, this holds for redirects and workers.
-    skipped = [f"{host},*.{host}" for host in (*_BROWSER_SERVICES, *_TRACKERS) if host not in own]
-    user_agent = user_agent.replace("HeadlessChrome", "Chrome")
+    skipped = [f"{host},*.{host}" for host in _skipped_hosts(url)]
+    user_agent = as_visitor(user_agent)
+    locale = re.match(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*\b", language)
     if mobile:
         user_agent = re.sub(r"\(.*?\)", "(Linux; Android 10; K)", user_agent, count=1)
         user_agent = user_agent.replace(" Safari/", " Mobile Safari/")
@@ -103,7 +127,7 @@ def context_options(url: str, proxy_url: str, user_agent: str, mobile: bool) -> 
         "viewport": {"width": 412, "height": 915} if mobile else {"width": 1366, "height": 900},
         "is_mobile": mobile,
         "has_touch": mobile,
-        "locale": "en-US",
+        "locale": locale[0] if locale else "en-US",
         "accept_downloads": False,
         "ignore_https_errors": False,
         "service_workers": "block",  # One would answer navigations in the origin's place.

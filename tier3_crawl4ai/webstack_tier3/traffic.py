@@ -5,20 +5,26 @@ from contextlib import suppress
 from typing import Any
 
 import anyio
-from playwright.async_api import CDPSession, Error, Page, Request
+from playwright.async_api import CDPSession, Error, Frame, Page, Request, Response
 
+from webstack_common.embeds import CAPTCHA_URL, VIDEO_URL, WIDGET_URL
 from webstack_common.failures import Failure, Reason
 from webstack_common.formats import MAX_BYTES, Format, media_type
 from webstack_common.page import is_web_url
 from webstack_common.proxy import refusal
-from webstack_common.wire import Snapshot
+from webstack_common.wire import RenderRequest, Snapshot
 from webstack_tier3.files import take_body
+from webstack_tier3.messages import is_for_looks
+from webstack_tier3.profile import is_skipped
+from webstack_tier3.robots import RobotsCheck
 
-_INTERCEPTED = [
-    {"resourceType": "Document", "requestStage": "Response"},
-    *({"resourceType": kind} for kind in ("Image", "Media", "Font", "Ping", "Other")),
-]
+_DOCUMENTS = [{"resourceType": "Document", "requestStage": stage} for stage in ("Request", "Response")]
+_NEVER_FETCHED = ("Media", "Ping", "Other")
+_ONLY_FOR_LOOKS = ("Image", "Font")
 _BRINGS_CONTENT = ("document", "script", "xhr", "fetch", "stylesheet")
+_ONLY_FOR_LOOKS_URL = re.compile(f"{VIDEO_URL}|{WIDGET_URL}", re.I)
+_CAPTCHA_URL = re.compile(CAPTCHA_URL, re.I)
+_TRACKER = Failure(Reason.CONNECTION_FAILED, "The page leads to an advertiser or a tracker.")
 _PAGE_TYPES = ("", "text/html", "application/xhtml+xml")
 _NOT_PASSED_ON = ("set-cookie", "content-length", "content-encoding", "transfer-encoding", "connection")
 
@@ -39,8 +45,22 @@ def _net_failure(error: str) -> Failure:
     return next(matches, Failure(Reason.CONNECTION_FAILED))
 
 
+def _is_answer(event: dict[str, Any]) -> bool:
+    return "responseStatusCode" in event or "responseErrorReason" in event
+
+
+def _headers(event: dict[str, Any]) -> dict[str, str]:
+    return {header["name"].lower(): header["value"] for header in event.get("responseHeaders", ())}
+
+
+def _is_attachment(headers: dict[str, str]) -> bool:
+    return headers.get("content-disposition", "").lower().startswith("attachment")
+
+
 class Traffic:
-    def __init__(self, page: Page, devtools: CDPSession) -> None:
+    def __init__(self, page: Page, devtools: CDPSession, robots: RobotsCheck, request: RenderRequest) -> None:
+        self._for_looks = is_for_looks(request)
+        self._language = request.language
         self.head: Snapshot | None = None
         """The last answer to a navigation, without its body."""
         self.outcome: Snapshot | Failure | None = None
@@ -50,25 +70,36 @@ class Traffic:
         self.ended = anyio.Event()
         self._page = page
         self._devtools = devtools
-        self._frame_id = ""
-        self._pending: set[Request] = set()
+        self._robots = robots
+        self.frame_id = ""
+        self._first_url = ""
+        self._refused_frames: dict[str, Failure] = {}
+        self._failed_frames: dict[Frame, Failure] = {}
+        self._pending: dict[Request, Frame] = {}
         self._document_id = ""
         self._document_bytes = 0
 
-    @property
-    def working(self) -> bool:
-        return bool(self._pending)
+    def is_working(self, frame: Frame | None = None) -> bool:
+        """Whether a request of this frame is pending. By default, of any."""
+        return frame in self._pending.values() if frame else bool(self._pending)
+
+    def frame_failure(self, frame: Frame, url: str) -> Failure | None:
+        """Why a frame that was sent to `url` shows no page."""
+        return self._refused_frames.get(url.partition("#")[0]) or self._failed_frames.get(frame)
 
     async def watch(self) -> None:
+        self._page.on("response", self._answered)
         self._page.on("request", self._started)
-        self._page.on("requestfinished", lambda request: self._pending.discard(request))
+        self._page.on("requestfinished", self._finished)
         self._page.on("requestfailed", self._failed)
         self._page.on("download", lambda _: self.end(Failure(Reason.UNSUPPORTED_CONTENT_TYPE)))
         self._devtools.on("Fetch.requestPaused", self._paused)
-        self._frame_id = (await self._devtools.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+        self.frame_id = (await self._devtools.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         self._devtools.on("Network.dataReceived", self._count)
         await self._devtools.send("Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0})
-        await self._devtools.send("Fetch.enable", {"patterns": _INTERCEPTED})
+        skipped = _NEVER_FETCHED if self._for_looks else _NEVER_FETCHED + _ONLY_FOR_LOOKS
+        patterns = [*_DOCUMENTS, *({"resourceType": kind} for kind in skipped)]
+        await self._devtools.send("Fetch.enable", {"patterns": patterns})
 
     def end(self, outcome: Snapshot | Failure) -> None:
         self.outcome = self.outcome or outcome
@@ -89,12 +120,29 @@ class Traffic:
         if self._is_navigation(request):
             self.navigating = True
             self._pending.clear()
+        elif request.is_navigation_request():
+            self._failed_frames.pop(request.frame, None)
         if request.resource_type in _BRINGS_CONTENT:
-            self._pending.add(request)
+            self._pending[request] = request.frame
+
+    def _finished(self, request: Request) -> None:
+        self._pending.pop(request, None)
+
+    def _answered(self, response: Response) -> None:
+        if response.status >= 400 and response.request.is_navigation_request():
+            failure = Failure(Reason.SERVER_ERROR, origin_status=response.status)
+            self._failed_frames[response.frame] = refusal(response.url, response.status) or failure
 
     def _failed(self, request: Request) -> None:
         is_current, error = request in self._pending, request.failure or ""
-        self._pending.discard(request)
+        self._pending.pop(request, None)
+        if request.is_navigation_request() and request.frame.parent_frame:
+            first = request
+            while first.redirected_from:
+                first = first.redirected_from
+            if refused := self._refused_frames.get(request.url):
+                self._refused_frames[first.url] = refused
+            self._failed_frames.setdefault(request.frame, _net_failure(error))
         if not (is_current and self._is_navigation(request)) or self.outcome:
             return
         self.navigating = False
@@ -111,26 +159,60 @@ class Traffic:
         request = {"requestId": event["requestId"]}
         with suppress(Error):  # The tab has closed.
             if await self._lets_through(event):
-                await self._devtools.send("Fetch.continueRequest", request)
+                await self._devtools.send("Fetch.continueRequest", request | self._in_our_language(event))
             else:
                 await self._devtools.send("Fetch.failRequest", {**request, "errorReason": "Aborted"})
+
+    def _in_our_language(self, event: dict[str, Any]) -> dict[str, Any]:
+        """The context's locale is one language, while the setting may rank several."""
+        if _is_answer(event):
+            return {}
+        headers = {**event["request"]["headers"], "Accept-Language": self._language}
+        return {"headers": [{"name": name, "value": value} for name, value in headers.items()]}
 
     async def _lets_through(self, event: dict[str, Any]) -> bool:
         if event["resourceType"] == "Other":  # A worker's script, or an icon.
             return not event["request"]["headers"].get("Accept", "").startswith("image/")
         if event["resourceType"] != "Document":
             return False
-        if event["frameId"] != self._frame_id:
-            return True
-        if event.get("responseErrorReason") == "NameNotResolved":
-            # Only the hosts that we skip fail so. Chrome's error page would go on to test Google's DNS.
-            self.end(Failure(Reason.CONNECTION_FAILED, "The page leads to an advertiser or a tracker."))
-            return False
+        if not _is_answer(event):
+            return await self._lets_ask(event["request"]["url"], is_top=event["frameId"] == self.frame_id)
+        if event["frameId"] != self.frame_id:
+            return self._lets_frame_show(event)
         return await self._lets_navigate(event)
 
+    async def _lets_ask(self, url: str, *, is_top: bool) -> bool:
+        """Each document meets robots.txt before it is asked for. The router has checked the first."""
+        is_first, self._first_url = not self._first_url, self._first_url or url
+        # A captcha is a part of a wall, as its script is, and is never read.
+        if is_first or not is_web_url(url) or (not is_top and _CAPTCHA_URL.search(url)):
+            return True
+        if is_skipped(url, self._first_url):
+            refused: Failure | None = _TRACKER
+        elif not is_top and not self._for_looks and _ONLY_FOR_LOOKS_URL.search(url):
+            refused = Failure(Reason.UNSUPPORTED_CONTENT_TYPE)
+        else:
+            refused = await self._robots.refusal(url)
+        if not refused:
+            return True
+        if is_top:
+            self.end(refused)
+        else:
+            self._refused_frames[url] = refused
+        return False
+
+    def _lets_frame_show(self, event: dict[str, Any]) -> bool:
+        """A file in a frame would start a download, or a viewer whose text we cannot reach."""
+        headers = _headers(event)
+        kind = media_type(headers.get("content-type", ""))
+        is_shown = kind in _PAGE_TYPES or kind.startswith(("text/plain", "image/", "application/json"))
+        if event.get("responseStatusCode") != 200 or (is_shown and not _is_attachment(headers)):
+            return True
+        self._refused_frames[event["request"]["url"]] = Failure(Reason.UNSUPPORTED_CONTENT_TYPE)
+        return False
+
     async def _lets_navigate(self, event: dict[str, Any]) -> bool:
-        url, status = event["request"]["url"], event.get("responseStatusCode")
-        headers = {header["name"].lower(): header["value"] for header in event.get("responseHeaders", ())}
+        url, status, headers = event["request"]["url"], event.get("responseStatusCode"), _headers(event)
         if not status or (300 <= status < 400 and "location" in headers):
             return True
         if failure := refusal(url, status):
@@ -142,11 +224,10 @@ class Traffic:
             content_type=headers.get("content-type", ""),
             headers={name: value for name, value in headers.items() if name not in _NOT_PASSED_ON},
         )
-        is_attachment = headers.get("content-disposition", "").lower().startswith("attachment")
         if status in (204, 205):  # The browser stays where it was.
             if not self.head:
                 self.end(head)
-        elif media_type(head.content_type) in _PAGE_TYPES and not is_attachment:
+        elif media_type(head.content_type) in _PAGE_TYPES and not _is_attachment(headers):
             self.head, self.navigating = head, False
             self._document_id, self._document_bytes = event.get("networkId", ""), 0
         else:

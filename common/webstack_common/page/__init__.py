@@ -2,7 +2,6 @@
 
 from functools import cache
 from importlib.resources import files
-from typing import Literal
 
 import ada_url
 
@@ -12,7 +11,7 @@ BUSY = Failure(Reason.OVERLOADED, retry_after_seconds=2)
 
 
 @cache
-def script(name: Literal["instrument", "look", "copy"]) -> str:
+def script(name: str) -> str:
     """One of the JavaScript files here. Each is a function expression."""
     return files(__name__).joinpath(f"{name}.js").read_text(encoding="utf-8").strip()
 

@@ -1,5 +1,7 @@
 // The DOM as a reader sees it: shadow trees in place, and `hidden` on whatever a style sheet hides.
-function copy(maxChars) {
+// Each frame that was read gives way to a comment with `frameMark` and its number. A frame's own copy is its body.
+function copy(frameMark, isFrame, maxChars) {
+  const read = window[Symbol.for("webstack.read")];
   const roots = window[Symbol.for("webstack")]?.roots;
   // Nothing loads, runs or upgrades in a document that has no window.
   const inert = document.implementation.createHTMLDocument("");
@@ -14,15 +16,39 @@ function copy(maxChars) {
     return !inherited && ![...element.querySelectorAll("*")].some((e) => getComputedStyle(e).visibility === "visible");
   }
 
+  function twinOf(node) {
+    if (node.localName !== "frameset") return inert.importNode(node, node.localName === "template");
+    return inert.createElement(node === document.body ? "body" : "div"); // A parser drops text in a frameset.
+  }
+
+  // What is put into another page must not lean on this one's address, nor bring its styles and metadata.
+  function detach(body) {
+    for (const element of body.querySelectorAll("script,style,link,meta,title,base")) element.remove();
+    for (const name of ["href", "src", "data", "data-src", "poster"]) {
+      for (const element of body.querySelectorAll(`[${name}]:not(iframe[srcdoc])`)) {
+        try {
+          element.setAttribute(name, new URL(element.getAttribute(name), document.baseURI));
+        } catch {} // Not an address, or Trusted Types guard it.
+      }
+    }
+    for (const element of body.querySelectorAll("[srcset]")) element.removeAttribute("srcset");
+    return body.innerHTML;
+  }
+
   function append(parent, node, judging, inShadow) {
     if (node.nodeType !== Node.ELEMENT_NODE) return parent.appendChild(inert.importNode(node));
-    if (node.localName === "noscript" || (inShadow && node.localName === "style")) return;
+    if (node.matches("noscript,noframes") || (inShadow && node.localName === "style")) return;
     if (inShadow && node instanceof HTMLSlotElement) {
       return node.assignedNodes({ flatten: true }).forEach((child) => append(parent, child, judging, true));
     }
-    const twin = parent.appendChild(inert.importNode(node, node.localName === "template"));
+    if (frameMark && read?.frames?.includes(node)) {
+      return parent.append(inert.createComment(frameMark + read.frames.indexOf(node)));
+    }
+    const twin = parent.appendChild(twinOf(node));
+    if (node.localName === "input" && node.type === "password") twin.removeAttribute("value");
+    if (read?.rows?.has(node)) return read.rows.get(node).forEach((row) => twin.append(inert.importNode(row, true)));
     if (judging && node instanceof HTMLElement && !node.matches(NEVER_SHOWN)) {
-      judging = !twin.toggleAttribute("hidden", isHidden(node));
+      judging = !twin.toggleAttribute("hidden", isHidden(node) || !!read?.notContent?.has(node));
     }
     const root = node.shadowRoot ?? roots?.get(node);
     for (let child = (root ?? node).firstChild; child; child = child.nextSibling) {
@@ -32,6 +58,7 @@ function copy(maxChars) {
 
   function html() {
     const holder = inert.createElement("div");
+    if (isFrame) return document.body ? (append(holder, document.body, false, false), detach(holder.firstChild)) : "";
     if (document.documentElement) append(holder, document.documentElement, false, false);
     return "<!DOCTYPE html>" + holder.innerHTML;
   }

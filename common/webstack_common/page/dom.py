@@ -10,8 +10,8 @@ from webstack_common.wire import Snapshot
 _MAX_BYTES = MAX_BYTES[Format.HTML]
 
 
-def copy_expression() -> str:
-    return f"({script('copy')})({_MAX_BYTES})"
+def copy_expression(frame_mark: str = "", *, is_frame: bool = False) -> str:
+    return f"({script('copy')}).bind(null, '{frame_mark}', {int(is_frame)})({_MAX_BYTES})"
 
 
 class Dom(BaseModel, frozen=True, hide_input_in_errors=True):

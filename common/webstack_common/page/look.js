@@ -1,6 +1,7 @@
 // What a reader would see now. settle.py has the meaning of each field, and decides whether to wait.
-function look() {
+function look(skipMs) {
   const state = window[Symbol.for("webstack")];
+  if (skipMs) state?.skip(skipMs);
   const FURNITURE =
     "noscript,nav,header,footer,aside,dialog,[role=navigation],[role=banner],[role=contentinfo],[role=dialog]";
   const MOUNT = "main,[role=main],article,#root,#app,#__next,#__nuxt,#content,#main,app-root";
@@ -27,6 +28,7 @@ function look() {
     if (!(node instanceof HTMLElement) || node.matches(FURNITURE)) return;
     if (getComputedStyle(node).display === "none") return;
     const before = seen.chars;
+    if (node.matches("iframe,frame,embed,object") && node.clientHeight >= 150) seen.chars++; // Read later.
     const root = node.shadowRoot ?? state?.roots.get(node);
     const slotted = node instanceof HTMLSlotElement && node.assignedNodes();
     for (const child of slotted.length ? slotted : (root ?? node).childNodes) {
@@ -49,5 +51,6 @@ function look() {
     parsing: document.readyState === "loading" && !navigation?.domInteractive, // Not after a late document.write.
     active: refreshing || !!document.querySelector("script,[onload]") || state?.timers.size > 0,
     working: refreshing || !state || state.timers.size + state.channels.size > 0,
+    only_timers: !refreshing && state?.channels.size === 0 && state.requests.size === 0,
   };
 }

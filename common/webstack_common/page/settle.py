@@ -27,6 +27,8 @@ class PageState(BaseModel, frozen=True):
     """It has scripts or a refresh, and so may change."""
     working: bool
     """A timer, a worker or a request is pending, or the browser cannot tell."""
+    only_timers: bool = False
+    """Nothing else is pending, so to run the timers early is as good as to wait for them."""
 
 
 class _Patience(NamedTuple):
@@ -40,6 +42,8 @@ _NO_CONTENT = _Patience(4.0, 12.0)
 _SOME_CONTENT = _Patience(0.5, 5.0)
 _FULL_CONTENT = _Patience(0.1, 3.0)
 
+_SKIP_SECONDS = 0.5
+_LEAST_SECONDS = 0.6  # Skipping does not hurry a server, which a poll may be waiting for.
 _FULL_CHARS = 400
 _GROWTH_CHARS = 20  # A clock or a counter is not new text.
 _MAX_GROWTH_SECONDS = 10.0  # A live feed never settles.
@@ -48,8 +52,8 @@ _MAX_DOCUMENTS = 6  # A challenge that we fail reloads without end.
 _CHALLENGE_STATUSES = (202, 403, 429, 503)
 
 
-def look_expression() -> str:
-    return f"({script('look')})()"
+def look_expression(skip_seconds: float = 0) -> str:
+    return f"({script('look')})({round(skip_seconds * 1000)})"
 
 
 def _patience(state: PageState) -> _Patience:
@@ -63,10 +67,16 @@ class Settling:
     def __init__(self) -> None:
         self.documents: set[float] = set()
         self.has_content = False
+        self.skip_seconds = 0.0
+        """How far to move the page's timers on, at the next look."""
+        self._skipped_seconds = self._real_grew_at = 0.0
         self._chars = 0
         self._grew_at = self._worked_at = self._filled_at = math.inf
 
-    def is_settled(self, state: PageState, now: float) -> bool:
+    def is_settled(self, state: PageState, real_now: float) -> bool:
+        self._skipped_seconds += self.skip_seconds
+        just_skipped, self.skip_seconds = bool(self.skip_seconds), 0.0
+        now = real_now + self._skipped_seconds
         if state.document not in self.documents:
             self.documents.add(state.document)
             self._chars, self._filled_at = -_GROWTH_CHARS, math.inf
@@ -78,15 +88,20 @@ class Settling:
         self.has_content = patience is not _NO_CONTENT
         if state.chars >= self._chars + _GROWTH_CHARS:
             self._chars, self._grew_at, self._worked_at = state.chars, now, now
-        if state.working or state.parsing:
+            self._real_grew_at = real_now
+        if state.working or state.parsing or just_skipped:
             self._worked_at = now
         if state.prose >= _FULL_CHARS and not state.parsing:
             self._filled_at = min(self._filled_at, now)
-        return (
-            now - self._worked_at >= patience.idle_seconds
-            or now - self._grew_at >= patience.working_seconds
-            or now - self._filled_at >= _MAX_GROWTH_SECONDS
-        )
+        if now - self._worked_at >= patience.idle_seconds or now - self._filled_at >= _MAX_GROWTH_SECONDS:
+            return True
+        real_seconds = real_now - self._real_grew_at
+        if now - self._grew_at >= patience.working_seconds:
+            is_answered = state.only_timers and not just_skipped and real_seconds >= _LEAST_SECONDS
+            return is_answered or real_seconds >= patience.working_seconds
+        if state.working and state.only_timers and patience is _FULL_CONTENT:
+            self.skip_seconds = _SKIP_SECONDS
+        return False
 
 
 class TimeLeft(NamedTuple):

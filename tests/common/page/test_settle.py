@@ -26,7 +26,9 @@ def settles_at(changes):
         pytest.param({0: SHORT}, 0.5, id="short and idle"),
         pytest.param({n: {"document": n, "working": True} for n in range(60)}, 6, id="endless reloads"),
         pytest.param({}, 4, id="empty and idle"),
-        pytest.param({0: {**FULL, "working": True}}, 3, id="full with a poll"),
+        pytest.param({0: {**FULL, "working": True}}, 3, id="full with a request"),
+        pytest.param({0: {**FULL, "working": True, "only_timers": True}}, 1.25, id="full with a timer"),
+        pytest.param({0: {**SHORT, "working": True, "only_timers": True}}, 5, id="short with a timer"),
         pytest.param({0: {"working": True}}, 12, id="empty with a poll"),
         pytest.param({0: {**SHORT, "placeholder": True}, 3: {**FULL, "placeholder": False}}, 3.25, id="late"),
         pytest.param(

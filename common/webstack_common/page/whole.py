@@ -1,0 +1,88 @@
+"""Getting all of a settled page: past a consent dialog, and to the end of its lists and tables."""
+
+import json
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from typing import Any, Literal, TypeVar
+
+import anyio
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from webstack_common.actions import Control
+from webstack_common.page import script
+
+T = TypeVar("T")
+Evaluate = Callable[[str], Awaitable[Any]]
+"""Gives an expression's awaited value, or None if it failed or the page moved on."""
+
+MAX_LIST_SECONDS = 10.0
+MAX_ROWS = 10_000
+MAX_LOADS = 100
+MAX_CONTROLS = 150
+_LATE_SECONDS = 1.0
+
+_LIMITS = {
+    "time": f"the time for scrolling ran out ({MAX_LIST_SECONDS:g} s at most)",
+    "rows": f"scrolling stops at {MAX_ROWS:,} rows",
+    "loads": f"scrolling stops after {MAX_LOADS} loads",
+}
+
+
+class Consent(BaseModel):
+    declined: bool = False
+    frames: list[str] = []
+    """The URLs of frames that hold a dialog's buttons."""
+
+
+class Controls(BaseModel):
+    controls: list[Control] = []
+    total: int = 0
+
+
+async def ask(evaluate: Evaluate, expression: str, kind: TypeAdapter[T]) -> T | None:
+    """The page's own scripts can change any answer, so each is validated."""
+    with suppress(ValidationError):
+        return kind.validate_python(await evaluate(expression))
+    return None
+
+
+_CONSENT, _CONTROLS = TypeAdapter(Consent), TypeAdapter(Controls)
+_ROW_COUNTS = TypeAdapter(list[int])
+_LIMIT: TypeAdapter[str] = TypeAdapter(Literal["time", "rows", "loads"])
+
+
+async def decline_consent(
+    evaluate: Evaluate,
+    finders: str = "{}",
+    spared: Sequence[str] = (),
+    *,
+    turn: Literal["first", "frame", "last"] = "last",
+) -> Consent:
+    expression = f"({script('consent')})({finders}, ...{json.dumps([spared, turn])})"
+    return await ask(evaluate, expression, _CONSENT) or Consent()
+
+
+async def list_controls(evaluate: Evaluate, most: int = MAX_CONTROLS) -> Controls:
+    return await ask(evaluate, f"({script('controls')})({most})", _CONTROLS) or Controls()
+
+
+async def read_lists(evaluate: Evaluate, deadline: float, *, as_left: bool = False) -> list[str]:
+    """Returns warnings. `as_left` changes nothing, for a page that the caller's actions have arranged."""
+    deadline = min(deadline - _LATE_SECONDS, anyio.current_time() + MAX_LIST_SECONDS)
+
+    def call(name: Literal["tables", "scroll"], last_argument: int) -> str:
+        left_ms = max(0, round((deadline - anyio.current_time()) * 1000))
+        return f"({script(name)})({script('calm')}, {left_ms}, {MAX_ROWS}, {last_argument})"
+
+    warnings = []
+    limit: str | None = "time"  # Stands if the page holds on to our script.
+    with anyio.CancelScope(deadline=max(deadline, anyio.current_time()) + _LATE_SECONDS):
+        for rows in await ask(evaluate, call("tables", int(not as_left)), _ROW_COUNTS) or ():
+            why = (
+                ""
+                if as_left
+                else f" Paging stops at {MAX_ROWS:,} rows, or after {MAX_LIST_SECONDS:g} s at most."
+            )
+            warnings.append(f"A table has further pages, and only {rows:,} of its rows are here.{why}")
+        limit = None if as_left else await ask(evaluate, call("scroll", MAX_LOADS), _LIMIT)
+    return [*warnings, *([f"A list on the page goes on: {_LIMITS[limit]}."] if limit else [])]
