@@ -137,7 +137,10 @@ async def test_the_service_closes_tabs_keeps_no_url_and_leaves_nothing_when_kill
             typing = [{"type": "write", "selector": f"[name={name}]", "text": SECRET} for name in "ab"]
             actions = [*typing, {"type": "executeJavascript", "script": "document.forms[0].submit()"}]
             assert SECRET in (await render(browser, form, actions=actions)).url
-            assert outcome(await render(browser, form, actions=[{"type": "press", "key": SECRET}])) == "action_failed"
+            assert (
+                outcome(await render(browser, form, actions=[{"type": "press", "key": SECRET}]))
+                == "action_failed"
+            )
 
             held = asyncio.create_task(render(browser, f"{holders.url}?q={SECRET}", 200))
             await eventually(lambda: holders.open)
@@ -275,10 +278,15 @@ async def test_200_renders_half_cancelled_with_one_browser_killed(site, chromium
 @pytest.mark.slow
 async def test_200_renders_with_actions_leave_nothing_behind(site, chromium, folder):
     """Every tenth fails, every tenth is cancelled in the middle, and every tenth takes a screenshot."""
-    script = "if (document.cookie || localStorage.a) fetch('/leaked'); localStorage.a = document.cookie = 'a=1'"
+    script = (
+        "if (document.cookie || localStorage.a) fetch('/leaked'); localStorage.a = document.cookie = 'a=1'"
+    )
     body = "<input><button onclick='fetch(`/clicked` + location.search); this.after(`Done`)'>Go</button>"
     url, callers = site.serve("/form", page(article("form") + body, script)), anyio.Semaphore(4)
-    usual = [{"type": "write", "selector": "input", "text": SECRET[:3]}, {"type": "click", "selector": "button"}]
+    usual = [
+        {"type": "write", "selector": "input", "text": SECRET[:3]},
+        {"type": "click", "selector": "button"},
+    ]
     last = {
         1: [{"type": "click", "selector": "["}],
         2: [{"type": "wait", "milliseconds": 60_000}],
