@@ -11,11 +11,6 @@ from tempfile import TemporaryDirectory
 
 from mesh.project import ROOT, MeshError, Project, output
 
-_CAMOFOX_SOURCE = "https://github.com/jo-inc/camofox-browser.git"
-_BUILT_HERE = (
-    "local.invalid/"  # No registry has this name, so a stranger's image is never pulled in its place.
-)
-
 
 def checkout_tag() -> str:
     """The commit, or a digest of the files that a build reads if they differ from it."""
@@ -51,22 +46,6 @@ def provide(project: Project, wanted: str) -> str:
                 variables = {"MESH_TAG": tag, "MESH_SOURCE": str(source), "MESH_PACKAGES_AS_OF": month}
                 project.compose("build", name, variables=variables)
     return tag
-
-
-def provide_camofox(image: str) -> None:
-    """Builds the image as its makers' release does, unless it is here already or comes from a registry."""
-    if not image.startswith(_BUILT_HERE) or output("docker", "image", "inspect", image):
-        return
-    print(f"Building {image}", flush=True)
-    # Only BuildKit sets this argument by itself.
-    architecture = f"--build-arg=TARGETARCH={output('docker', 'version', '--format={{.Server.Arch}}')}"
-    source = f"{_CAMOFOX_SOURCE}#v{image.rpartition(':')[2]}"
-    build = ["docker", "build", "--file=Dockerfile.ci", architecture, f"--tag={image}", source]
-    if subprocess.run(build, stdin=subprocess.DEVNULL).returncode:
-        raise MeshError(
-            "Camofox could not be built. To pull its published image instead, set MESH_CAMOFOX_REGISTRY "
-            "in mesh.env to the host name of GitHub's container registry."
-        )
 
 
 @contextmanager

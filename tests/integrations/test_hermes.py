@@ -95,6 +95,29 @@ def test_hermes_searches_and_extracts_and_telemetry_shows_the_profile(hermes, se
     wait_until(lambda: calls_of(server, "hermes/coder") == {"search", "extract"})
 
 
+@pytest.mark.parametrize(
+    ("prepare", "source"),
+    [
+        (lambda hermes: None, "user"),
+        (Hermes.use_newer_launcher, "user"),
+        (Hermes.install_with_pip, "entrypoint"),
+    ],
+    ids=["directory", "newer launcher", "pip"],
+)
+def test_one_command_installs_it_either_way(hermes, server, prepare, source):
+    prepare(hermes)
+    folder = set_up(hermes, server, "coder")
+    sources, found = hermes.call(folder, ("source", None), SEARCH)
+    assert (sources, found["success"]) == ([source], True)
+    assert (folder / "plugins" / "webstack" / "plugin.yaml").exists() == (source == "user")
+
+
+def test_without_hermes_the_command_says_so(hermes, server):
+    hermes.settings["PATH"] = ""
+    done = hermes.set_up(server.token)
+    assert done.returncode == 1 and "Hermes was not found" in done.stderr
+
+
 def test_each_call_uses_the_profile_of_its_turn(hermes, server):
     first, _, stale = (set_up(hermes, server, name) for name in ("default", "writer", "stale"))
     (stale / ".env").write_text(f"WEBSTACK_URL={server.url}\nWEBSTACK_TOKEN=old\n")

@@ -17,7 +17,10 @@ _READ_SECONDS = 90  # Newer Hermes gives up on an extract after 120.
 _GRACE_SECONDS = 10
 _BATCH = 20  # The deep mode's source limit.
 _ALL_CHARS = 10_000_000
-_SET_UP = "Ask the user to run `webstack config token | webstack-hermes setup --url URL`."
+_SET_UP = (
+    "Ask the user to run `webstack config token | python3 integrations/hermes setup --url URL`"
+    " in Web Stack's folder, or `webstack-hermes setup` if pip installed the plugin."
+)
 # The server's own advice names fields that Hermes' tools lack, and a teaser that is not handed over.
 _ADVICE = {
     "bad_token": f"Web Stack refused WEBSTACK_TOKEN, so trying again will not help. {_SET_UP}",

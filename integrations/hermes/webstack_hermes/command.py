@@ -3,12 +3,14 @@
 import argparse
 import getpass
 import os
+import shutil
 import sys
+from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
-import yaml
 from hermes_cli import profiles
+from ruamel.yaml import YAML, YAMLError  # Every Hermes has it, and only the older ones have PyYAML.
 from utils import atomic_roundtrip_yaml_update
 
 from .client import DEFAULT_URL, CallFailed, Client
@@ -28,7 +30,7 @@ def main() -> None:
     arguments = parser.parse_args()
     try:
         _set_up(_home(arguments.profile), arguments.url)
-    except (OSError, ValueError, yaml.YAMLError) as error:
+    except (OSError, ValueError, YAMLError) as error:
         raise SystemExit(str(error)) from None
 
 
@@ -50,6 +52,7 @@ def _set_up(home: Path, url: str | None) -> None:
     _check(client)
 
     config.ensure_hermes_home()
+    _install(home / "plugins" / _NAME)
     env_path.touch(0o600)
     env_path.chmod(0o600)  # Hermes would keep a looser mode.
     for name, value in (("WEBSTACK_URL", client.url), ("WEBSTACK_TOKEN", client.token)):
@@ -64,12 +67,21 @@ def _set_up(home: Path, url: str | None) -> None:
     print(f"Changed: {config_path} ({', '.join(changes)}) and {env_path}")
 
 
+def _install(folder: Path) -> None:
+    """As a directory plugin, which outlives Hermes' updates, unless pip has installed it."""
+    source = Path(__file__).resolve().parent
+    if entry_points(group="hermes_agent.plugins", name=_NAME) or source == folder.resolve():
+        return
+    shutil.copytree(source, folder, ignore=shutil.ignore_patterns("__pycache__"), dirs_exist_ok=True)
+    print(f"Installed the plugin in {folder}")
+
+
 def _changes(path: Path) -> dict[str, Any]:
     """Worked out before anything is written, so that a damaged file is left alone."""
     written: Any = {}
     if path.exists():
         with path.open("rb") as file:
-            written = yaml.safe_load(file) or {}
+            written = YAML(typ="safe", pure=True).load(file) or {}
     if not isinstance(written, dict):
         raise ValueError(f"{path} does not hold a YAML mapping.")
     web, plugins = (written.get(name) or {} for name in ("web", "plugins"))
@@ -95,7 +107,7 @@ def _read_token() -> str:
         getpass.getpass("Web Stack's token: ") if sys.stdin.isatty() else sys.stdin.readline()
     )
     if not token.strip():
-        raise ValueError("No token was given. Pipe it in: webstack config token | webstack-hermes setup")
+        raise ValueError("No token was given. Pipe in what `webstack config token` prints.")
     return token.strip()
 
 
