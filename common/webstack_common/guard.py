@@ -3,8 +3,9 @@
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
 from ipaddress import ip_address
+from itertools import chain, zip_longest
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import anyio
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from dns.asyncresolver import Resolver
     from dns.resolver import Answer
 
+_RESOLV_CONF = "/etc/resolv.conf"
 _DNS_SECONDS = 5.0
 _WAIT_FOR_AAAA_SECONDS = 0.1
 _MIN_TTL_SECONDS = 10.0  # So that the hops of one read ask once.
@@ -30,9 +32,11 @@ class Guard:
         self._policy = policy
         self._dns_servers = dns_servers
         self._answers: dict[str, tuple[float, list[Address]]] = {}
+        self._resolver: Resolver | None = None
+        self._configuration: object = None
 
     async def resolve(self, host: str, port: int) -> list[str] | Failure:
-        """The addresses to dial, IPv4 first. Dial these, never the name: its answer may change."""
+        """The addresses to dial, IPv4 and IPv6 in turn. Dial these, never the name: its answer may change."""
         if host in self.blackouts or f"[{host}]" in self.blackouts:
             return Failure(Reason.DOMAIN_BLACKOUT)
         addresses = await self._look_up(host.strip("[]").rstrip(".").lower())
@@ -40,13 +44,15 @@ class Guard:
             return addresses
         if not all(self._policy.permits(address, port) for address in addresses):
             return Failure(Reason.PRIVATE_ADDRESS)
-        return [str(address) for address in sorted(addresses, key=lambda address: address.version)]
+        families = ([str(each) for each in addresses if each.version == version] for version in (4, 6))
+        return list(filter(None, chain(*zip_longest(*families))))
 
     async def _look_up(self, host: str) -> list[Address] | Failure:
         with suppress(ValueError):
             return [ip_address(host)]
         if host.rpartition(".")[2] == "localhost":  # RFC 6761: never asked of DNS.
             return [ip_address("127.0.0.1")]
+        self._notice_a_new_network()
         expires_at, known = self._answers.get(host, (0.0, []))
         if expires_at > time.time():
             return known
@@ -73,7 +79,9 @@ class Guard:
 
         async def ask(kind: str, patience_seconds: float) -> None:
             try:
-                answers.append(await self._resolver.resolve(host, kind, search=False, lifetime=_DNS_SECONDS))
+                answers.append(
+                    await self._configured().resolve(host, kind, search=False, lifetime=_DNS_SECONDS)
+                )
                 questions.cancel_scope.deadline = anyio.current_time() + patience_seconds
             except dns.exception.Timeout:
                 answers.append(_DNS_TIMEOUT)
@@ -88,17 +96,29 @@ class Guard:
             questions.start_soon(ask, "AAAA", _DNS_SECONDS)  # Many machines cannot reach IPv6.
         return answers
 
-    @cached_property
-    def _resolver(self) -> "Resolver":
+    def _notice_a_new_network(self) -> None:
+        """A laptop that moves, or joins a VPN, gets other servers, which may give other answers."""
+        if self._dns_servers:
+            return
+        with suppress(OSError):  # The file is missing for a moment while it is replaced.
+            file = Path(_RESOLV_CONF).stat()
+            if (version := (file.st_ino, file.st_mtime_ns, file.st_size)) != self._configuration:
+                self._configuration, self._resolver = version, None
+                self._answers.clear()
+
+    def _configured(self) -> "Resolver":
         """On first need: dnspython's imports would be a fifth of a cached read from the command line."""
         import dns.asyncresolver
         import dns.nameserver
         import dns.resolver
 
-        resolver = dns.asyncresolver.Resolver(configure=not self._dns_servers)
+        if self._resolver:
+            return self._resolver
+        resolver = dns.asyncresolver.Resolver(_RESOLV_CONF, configure=not self._dns_servers)
         if self._dns_servers:
             resolver.nameservers = [
                 dns.nameserver.Do53Nameserver(str(address), port or 53)
                 for address, port in map(parse_endpoint, self._dns_servers)
             ]
+        self._resolver = resolver
         return resolver

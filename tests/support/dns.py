@@ -30,8 +30,8 @@ class _Query(socketserver.BaseRequestHandler):
         elif addresses is None:
             reply.set_rcode(dns.rcode.NXDOMAIN)
         elif question.rdtype == dns.rdatatype.A:
-            addresses = addresses() if callable(addresses) else addresses
-            reply.answer.append(dns.rrset.from_text(question.name, 0, "IN", "A", *addresses))
+            if addresses := addresses() if callable(addresses) else addresses:
+                reply.answer.append(dns.rrset.from_text(question.name, 0, "IN", "A", *addresses))
         elif is_aaaa and name in self.server.ipv6:
             reply.answer.append(dns.rrset.from_text(question.name, 0, "IN", "AAAA", *addresses))
         connection.sendto(reply.to_wire(), self.client_address)
@@ -43,8 +43,8 @@ class Dns(socketserver.UDPServer):
     `ipv6` does the same for AAAA questions alone.
     """
 
-    def __init__(self, default=None):
-        super().__init__(("127.0.0.1", 0), _Query)
+    def __init__(self, default=None, address=("127.0.0.1", 0)):
+        super().__init__(address, _Query)
         self.address = "{}:{}".format(*self.server_address)
         self.names, self.default, self.asked = {}, default, []
         self.ipv6 = {}

@@ -3,7 +3,6 @@
 import ssl
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import chain, zip_longest
 
 import anyio
 import httpcore
@@ -44,10 +43,9 @@ async def _first_to_answer(addresses: Sequence[str], port: int) -> httpcore.Asyn
             attempts.cancel_scope.cancel()
         failed.set()
 
-    families = [[address for address in addresses if (":" in address) is is_v6] for is_v6 in (False, True)]
     try:
         async with anyio.create_task_group() as attempts:
-            for address in list(filter(None, chain(*zip_longest(*families))))[:_MAX_ADDRESSES]:
+            for address in addresses[:_MAX_ADDRESSES]:
                 attempts.start_soon(connect, address, failed := anyio.Event())
                 with anyio.move_on_after(_HEAD_START_SECONDS):
                     await failed.wait()
