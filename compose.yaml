@@ -202,8 +202,7 @@ services:
   camofox:
     <<: *inside
     profiles: [tier4]
-    # Without a registry, `make up` builds this version from its makers' repository: see mesh/images.py.
-    image: ${MESH_CAMOFOX_REGISTRY:-local.invalid}/jo-inc/camofox-browser:1.18.1
+    image: ${MESH_CAMOFOX_REGISTRY:-ghcr.io}/jo-inc/camofox-browser:1.18.1
     depends_on: [proxy]
     networks: [browse]
     logging: {driver: none} # It logs every URL.

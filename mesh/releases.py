@@ -12,7 +12,6 @@ def up(project: Project, wanted: str = "") -> None:
     _check_choices(project)
     current = project.variables["MESH_TAG"]
     tag = images.provide(project, wanted or current)
-    _provide_camofox(project, tag)
     if current and tag != current:
         _switch(project, tag)
     else:
@@ -43,7 +42,6 @@ def canary(project: Project, wanted: str = "") -> None:
     if project.is_tier4_alone:
         raise MeshError("A canary needs a router, and this machine runs tier 4 alone.")
     tag = images.provide(project, wanted)
-    _provide_camofox(project, tag)  # A promotion starts this checkout's.
     project.variables.update(MESH_CANARY_TAG=tag)
     try:
         # Its own services only: a setting that waits for `make up` must not restart the stable ones.
@@ -74,14 +72,8 @@ def promote(project: Project) -> None:
 def rollback(project: Project) -> None:
     if not (tag := project.variables["MESH_PREVIOUS_TAG"]):
         raise MeshError("No earlier release ran here. `make up TAG=COMMIT` switches to any commit.")
-    _provide_camofox(project, tag)
     _switch(project, images.provide(project, tag), is_rollback=True)
     _report(project)
-
-
-def _provide_camofox(project: Project, tag: str) -> None:
-    if camofox := project.services({"MESH_TAG": tag}).get("camofox"):
-        images.provide_camofox(camofox["image"])
 
 
 def _switch(project: Project, tag: str, is_rollback: bool = False) -> None:

@@ -8,23 +8,12 @@ import stat
 import pytest
 import yaml
 
-from mesh import images, releases
+from mesh import releases
 from mesh.project import ROOT, MeshError, Project
 from tests.support.camofox import store_geoip_database
 
 SERVICES = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]
 CAMOFOX_IMAGE = re.sub(r"\$\{\w+:-(.*?)\}", r"\1", SERVICES["camofox"]["image"])
-
-
-@pytest.fixture
-def docker(tmp_path, monkeypatch):
-    """An engine with no images. The file holds the arguments of its last build."""
-    program = tmp_path / "docker"
-    cases = f'version) echo arm64;; build) echo "$@" > {tmp_path}/built;; *) exit 1;;'
-    program.write_text(f"#!/bin/sh\ncase $1 in {cases} esac\n")
-    program.chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path))
-    return tmp_path / "built"
 
 
 def test_every_mounted_file_is_readable_by_all_under_a_strict_umask(tmp_path, monkeypatch):
@@ -65,19 +54,14 @@ def test_camofox_starts_where_it_cannot_write():
     assert "ipify" in (ROOT / "docs/privacy.md").read_text()
 
 
-def test_camofox_is_built_from_its_release_tag_unless_a_registry_is_named(docker):
-    images.provide_camofox("registry.example/jo-inc/camofox-browser:1.18.1")
-    assert not docker.exists()
-    images.provide_camofox(CAMOFOX_IMAGE)
-    assert docker.read_text().split()[1:] == [
-        "--file=Dockerfile.ci",
-        "--build-arg=TARGETARCH=arm64",
-        f"--tag={CAMOFOX_IMAGE}",
-        "https://github.com/jo-inc/camofox-browser.git#v1.18.1",
-    ]
+def test_tier4_needs_no_setting(tmp_path):
+    project = Project(tmp_path)
+    project.variables.update(MESH_PROFILES="tier4")
+    releases._check_choices(project)
+    assert ".invalid" not in CAMOFOX_IMAGE and CAMOFOX_IMAGE.endswith("/jo-inc/camofox-browser:1.18.1")
 
 
-def test_the_documented_tailnet_proxy_is_where_the_sidecar_listens(tmp_path, docker):
+def test_the_documented_tailnet_proxy_is_where_the_sidecar_listens(tmp_path):
     (address,) = re.findall(r"WEBSTACK_TIER4_PROXY_URL=http://(\S+)", (ROOT / "docs/mesh.md").read_text())
     sidecar = SERVICES["tailscale"]
     assert sidecar["environment"]["TS_OUTBOUND_HTTP_PROXY_LISTEN"].endswith(f":+{address}}}")
@@ -85,4 +69,4 @@ def test_the_documented_tailnet_proxy_is_where_the_sidecar_listens(tmp_path, doc
     project = Project(tmp_path / "home")
     project.settings.update(WEBSTACK_TIER4_PROXY_URL="http://tailscale:1055")
     with pytest.raises(MeshError, match=address):
-        releases.up(project)
+        releases._check_choices(project)
