@@ -1,6 +1,6 @@
 """How many walls and shells the read path hands on, and how many real pages it refuses.
 
-python -m bench.gate DATA_DIR
+python -m bench.gate DATA_DIR [--made FOLDER]
 
 Every page is served on loopback with status 200, and read at tier 1 alone: saved pages load outside
 hosts, so none may reach a browser. Crawl4AI's detector judges the same HTML, if it is installed.
@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import anyio
 
@@ -24,55 +25,87 @@ from webstack_common.logs import configure_logging
 REASONS = {
     "js_shell": {"js_shell", "empty_body"},
     "challenge": {"blocked_cloudflare", "blocked_captcha", "blocked_bot"},
-    "blocked": {"blocked_cloudflare", "blocked_captcha", "blocked_bot"},
+    "blocked": {"blocked_cloudflare", "blocked_captcha", "blocked_bot", "rate_limited"},
+    "rate_limit": {"rate_limited"},
+    "error": {"soft_404"},
+    "empty": {"soft_404", "empty_body"},
     "consent_wall": {"cookie_wall"},
     "login_wall": {"login_required"},
     "paywall": {"paywall_hard", "paywall_soft_with_partial"},
     "soft_404": {"soft_404"},
     "parked": {"parked_domain"},
 }
+GROUPS = (
+    "programs, studied",
+    "programs, held out",
+    "gate set, saved",
+    "gate set, written",
+    "extraction set",
+    "article sets",
+)
+
+
+@dataclass(frozen=True)
+class Page:
+    id: str
+    label: str
+    group: str
+    file: Path
+    content_type: str = "text/html; charset=utf-8"
 
 
 @dataclass(frozen=True)
 class Verdict:
-    id: str
-    label: str
-    groups: tuple[str, ...]
+    page: Page
     reason: str | None
     """Why we refused the page. A thin page is handed on."""
     peer_refuses: bool | None
 
+    @property
+    def is_wrong(self) -> bool:
+        return bool(self.reason) == (self.page.label == "content")
 
-def is_held_out(page_id: str) -> bool:
-    """A third of the pages, set aside before any rule was written."""
-    return int(page_id, 16) % 3 == 0
+
+def gate_set(data: Path) -> list[Page]:
+    groups = {"real": "gate set, saved", "written": "gate set, written"}
+    return [
+        Page(row["id"], row["label"], groups[row["origin"]], data / f"gate/pages/{row['id']}.html.gz")
+        for row in _rows(data / "gate/labels.jsonl")
+    ]
 
 
-async def judge_pages(folder: Path, pages: Iterable[tuple[str, str, tuple[str, ...]]]) -> list[Verdict]:
-    """`pages` gives each one's id, label and groups."""
-    peer = _peer()
+def real_pages(data: Path) -> list[Page]:
+    pages = [
+        Page(row["id"], "content", "extraction set", data / f"extraction/pages/{row['id']}.html.gz")
+        for row in _rows(data / "extraction/truth.jsonl")
+        if row["text"].strip()
+    ]
+    return pages + [
+        Page(row["id"], "content", "article sets", truth.parent / row["file"], row["content_type"])
+        for truth in sorted(data.glob("articles/*/truth.jsonl.gz"))
+        for row in _rows(truth)
+    ]
+
+
+def program_pages(folder: Path) -> list[Page]:
+    groups = {False: "programs, studied", True: "programs, held out"}
+    return [
+        Page(row["id"], row["label"], groups[row["held_out"]], folder / f"pages/{row['id']}.html.gz")
+        for labels in sorted(folder.glob("*.jsonl"))
+        for row in _rows(labels)
+    ]
+
+
+async def judge_pages(pages: Iterable[Page], peer: Callable[[str], bool] | None = None) -> list[Verdict]:
     verdicts = []
     with Site() as site:
         async with open_test_stack(site) as stack:
-            for page_id, label, groups in pages:
-                html = gzip.decompress((folder / "pages" / f"{page_id}.html.gz").read_bytes())
-                source = await read(stack, site.serve("/page", html) + f"?id={page_id}", mode="deep")
+            for number, page in enumerate(pages):
+                html = gzip.decompress(page.file.read_bytes())
+                url = site.serve("/page", html, content_type=page.content_type)
+                source = await read(stack, f"{url}?id={number}", mode="deep")
                 reason = source.error and source.error.reason.value
-                verdicts.append(Verdict(page_id, label, groups, reason, peer and peer(html.decode())))
-    return verdicts
-
-
-async def measure(data: Path, *, extraction: bool = True) -> list[Verdict]:
-    """With `extraction`, also the pages of the extraction set that have text."""
-    gate = [
-        (row["id"], row["label"], ("all", "held out" if is_held_out(row["id"]) else "studied", row["origin"]))
-        for row in _rows(data / "gate" / "labels.jsonl")
-    ]
-    verdicts = await judge_pages(data / "gate", gate)
-    if extraction:
-        rows = _rows(data / "extraction" / "truth.jsonl")
-        texts = [(row["id"], "content", ("extraction set",)) for row in rows if row["text"].strip()]
-        verdicts += await judge_pages(data / "extraction", texts)
+                verdicts.append(Verdict(page, reason, peer and peer(html.decode(errors="replace"))))
     return verdicts
 
 
@@ -83,13 +116,17 @@ def report(verdicts: list[Verdict]) -> str:
         "| Crawl4AI: handed on | Crawl4AI: refused |",
         "| --- | --- | --- | --- | --- | --- |",
     ]
-    for group in ("all", "studied", "held out", "real", "written", "extraction set"):
-        walls = [verdict for verdict in verdicts if group in verdict.groups and verdict.label != "content"]
-        content = [verdict for verdict in verdicts if group in verdict.groups and verdict.label == "content"]
+    for group in GROUPS:
+        walls = [
+            verdict for verdict in verdicts if verdict.page.group == group and verdict.page.label != "content"
+        ]
+        content = [
+            verdict for verdict in verdicts if verdict.page.group == group and verdict.page.label == "content"
+        ]
         has_peer = all(verdict.peer_refuses is not None for verdict in verdicts)
         cells = [
             _share([not wall.reason for wall in walls]),
-            _share([wall.reason in REASONS[wall.label] for wall in walls]),
+            _share([wall.reason in REASONS[wall.page.label] for wall in walls]),
             _share([bool(page.reason) for page in content]),
             _share([not wall.peer_refuses for wall in walls if has_peer]),
             _share([bool(page.peer_refuses) for page in content if has_peer]),
@@ -103,8 +140,9 @@ def _share(flags: list[bool]) -> str:
     return f"{sum(flags)} of {len(flags):,}" if flags else ""
 
 
-def _rows(path: Path) -> list[dict[str, str]]:
-    return [json.loads(line) for line in path.read_bytes().splitlines()]
+def _rows(path: Path) -> list[dict[str, Any]]:
+    text = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+    return [json.loads(line) for line in text.splitlines()]
 
 
 def _peer() -> Callable[[str], bool] | None:
@@ -118,16 +156,19 @@ def _peer() -> Callable[[str], bool] | None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path, help="the folder that holds gate/ and extraction/")
-    parser.add_argument("--quick", action="store_true", help="leave out the extraction set")
+    parser.add_argument("data", type=Path, help="the folder that holds gate/, extraction/ and articles/")
+    parser.add_argument("--made", type=Path, help="the folder that bench.gate_pages filled")
+    parser.add_argument("--quick", action="store_true", help="leave out extraction/ and articles/")
     parser.add_argument("--mistakes", action="store_true", help="list each page that was misjudged")
     arguments = parser.parse_args()
     configure_logging("warning")
-    verdicts = anyio.run(lambda: measure(arguments.data, extraction=not arguments.quick))
+    pages = gate_set(arguments.data) + ([] if arguments.quick else real_pages(arguments.data))
+    pages += program_pages(arguments.made) if arguments.made else []
+    verdicts = anyio.run(judge_pages, pages, _peer())
     print(report(verdicts))
-    for verdict in verdicts if arguments.mistakes else []:
-        if bool(verdict.reason) == (verdict.label == "content"):
-            print(verdict.id, verdict.label, "->", verdict.reason or "handed on", verdict.groups)
+    for verdict in verdicts:
+        if arguments.mistakes and verdict.is_wrong:
+            print(verdict.page.id, verdict.page.label, "->", verdict.reason or "handed on")
 
 
 if __name__ == "__main__":

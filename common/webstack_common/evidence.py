@@ -12,7 +12,7 @@ AMPLE_WORDS = 700
 """No wall or shell has this much text of its own, so observing stops here."""
 
 Role = Literal["heading", "text", "quote", "link", "button"]
-Authorship = Literal["code", "steps", "table", "sections", "date"]
+Authorship = Literal["code", "steps", "table", "sections", "date", "samples"]
 
 
 class Line(BaseModel, frozen=True):
@@ -32,6 +32,16 @@ class Line(BaseModel, frozen=True):
         if self.role == "button" or (self.role == "link" and self.words < 5):
             return 0
         return self.words if self.is_prose or self.role == "quote" else self.words / 2
+
+
+class Gap(BaseModel, frozen=True):
+    """A place in the content that a script may be about to fill."""
+
+    kind: Literal["table", "loading", "counter"]
+    text: str = ""
+    """What stands there, if only its words can tell whether it is a placeholder."""
+    has_handle: bool = False
+    """It has a name by which a script would find it."""
 
 
 class Paywall(BaseModel, frozen=True):
@@ -55,12 +65,14 @@ class Evidence(BaseModel, frozen=True):
     """The structure of an HTML page."""
 
     ample: bool = False
-    """The page is a long, free article, so only `page_words` was observed."""
+    """The page is a long, free article, so only `page_words` and `gaps` were observed."""
     title: str = ""
     lines: list[Line] = []
     """The page's own text, without navigation, footers, dialogs or hidden parts, up to `AMPLE_WORDS`."""
     overlay: list[Line] = []
     """The text of dialogs and consent banners, or else the descriptions of pictures."""
+    small_print: str = ""
+    """A little of the header and the footer, on a small page."""
     page_words: int = 0
     """All visible words, roughly, with the navigation and the footer."""
     recovered_words: int = 0
@@ -77,9 +89,16 @@ class Evidence(BaseModel, frozen=True):
     busy: bool = False
     """A spinner or a skeleton is shown."""
     redirects: bool = False
+    empty_content: bool = False
+    """The element in which a publishing program puts a page's text has nothing in it."""
+    gaps: list[Gap] = []
 
     markers: frozenset[Reason] = frozenset()
     """The walls whose vendors' markup is here."""
+    named_error: bool = False
+    """The page, or a box with text in it, is named as an error."""
+    locale_links: int = 0
+    """Links to the front pages of other countries or languages."""
     captcha: bool = False
     """A captcha that guards no form for the reader to fill in."""
     password_field: bool = False

@@ -1,12 +1,11 @@
 """What every step does with its snapshot: convert it, and have the gate judge it."""
 
-import re
 from dataclasses import dataclass, replace
 
 from anyio import to_thread
 
 from webstack.net.hop import retry_after_seconds
-from webstack.read.gate import announced_wall, judge
+from webstack.read.gate import doubts, judge, judge_429
 from webstack.read.options import MAIN_CONTENT, ReadOptions
 from webstack.read.outcome import Reading
 from webstack.read.raw import read_text
@@ -28,8 +27,6 @@ _STATUS_REASONS = {
     999: Reason.BLOCKED_BOT,  # LinkedIn's.
 }
 _MAX_CHALLENGE_BYTES = 256 * 1024
-# 1015 is Cloudflare's code, on a page that has its challenges' markup.
-_SLOW_DOWN = re.compile(r"too many requests|rate.?limit|\b(?:429|1015)\b", re.I)
 
 
 def status_failure(snapshot: Snapshot) -> Failure | None:
@@ -48,20 +45,24 @@ def status_failure(snapshot: Snapshot) -> Failure | None:
 class Examiner:
     converter: Converter
 
-    async def examine(self, snapshot: Snapshot, options: ReadOptions, tier: str) -> Reading | Failure:
+    async def examine(
+        self, snapshot: Snapshot, options: ReadOptions, tier: str, asked_url: str | None = None
+    ) -> Reading | Failure:
+        """`asked_url` is the address before any redirect."""
         if failure := status_failure(snapshot):
             return await self._name_the_wall(snapshot, failure)
         if sniff(snapshot.content_type, snapshot.body) is Format.PDF:
             return await self._examine_pdf(snapshot, options, tier)
         # The gate always judges the main content: a selector must not carry a shell or a wall past it.
         document = await self._convert(snapshot, MAIN_CONTENT)
-        verdict = document if isinstance(document, Failure) else judge(snapshot, document)
+        verdict = document if isinstance(document, Failure) else judge(snapshot, document, asked_url)
+        warnings = [] if isinstance(document, Failure) else doubts(snapshot, document, asked_url)
         has_expired = (
             options.login and isinstance(verdict, Failure) and verdict.reason is Reason.LOGIN_REQUIRED
         )
         for_links = options.for_links and not has_expired
         if for_links and isinstance(document, Document) and _only_links_will_do(document, verdict):
-            return Reading.of(document, snapshot, tier, Acceptance.PARTIAL)
+            return Reading.of(_warned(document, warnings), snapshot, tier, Acceptance.PARTIAL)
         if isinstance(verdict, Failure):
             verdict = replace(verdict, origin_status=snapshot.status)
             if isinstance(document, Failure) or verdict.reason is not Reason.PAYWALL_SOFT_WITH_PARTIAL:
@@ -72,6 +73,7 @@ class Examiner:
             document = await self._convert(snapshot, options.convert)
         if isinstance(document, Failure):
             return document
+        document = _warned(document, warnings)
         return Reading.of(document, snapshot, "raw" if document.kind == "text" else tier, verdict)
 
     async def _examine_pdf(self, snapshot: Snapshot, options: ReadOptions, tier: str) -> Reading | Failure:
@@ -118,10 +120,14 @@ class Examiner:
         if failure.reason is Reason.NOT_FOUND:
             return failure
         document = await self._convert(snapshot, MAIN_CONTENT)
-        verdict = None if isinstance(document, Failure) else judge(snapshot, document)
+        if isinstance(document, Failure):
+            return failure
         if failure.reason is Reason.RATE_LIMITED:
-            wall = _challenge(snapshot, document, verdict) if isinstance(document, Document) else None
+            wall = judge_429(snapshot, document)
             return Failure(wall, origin_status=snapshot.status) if wall else failure
+        verdict = judge(snapshot, document)
+        if isinstance(verdict, Failure) and verdict.reason is Reason.RATE_LIMITED:
+            return replace(failure, reason=verdict.reason, detail="")
         if isinstance(verdict, Failure) and verdict.rule.error_class is ErrorClass.BLOCKED:
             is_teaser = verdict.reason is Reason.PAYWALL_SOFT_WITH_PARTIAL
             return replace(
@@ -130,24 +136,18 @@ class Examiner:
         return failure
 
 
-def _challenge(page: Snapshot, document: Document, verdict: Acceptance | Failure | None) -> Reason | None:
-    """The wall, if a 429 sets a test that a browser can pass, rather than asks for fewer requests."""
-    if announced := announced_wall(page):
-        return announced
-    if not isinstance(verdict, Failure) or _SLOW_DOWN.search(f"{document.title} {document.markdown}"):
-        return None
-    has_script = b"<script" in page.body.lower()
-    if verdict.reason in BOT_WALLS:
-        return verdict.reason if has_script or verdict.reason is Reason.BLOCKED_CAPTCHA else None
-    is_only_script = has_script and not document.word_count and "retry-after" not in page.headers
-    return Reason.BLOCKED_BOT if is_only_script else None
+def _warned(document: Document, warnings: list[str]) -> Document:
+    return document.model_copy(update={"warnings": [*document.warnings, *warnings]}) if warnings else document
 
 
 def _only_links_will_do(document: Document, verdict: Acceptance | Failure) -> bool:
     """A stub, a login page or a shell is not the page, but its menus are the site's own."""
     if not isinstance(verdict, Failure):
         return verdict is Acceptance.THIN
-    is_anothers = verdict.reason in BOT_WALLS or verdict.rule.error_class is ErrorClass.NOT_FOUND
+    is_anothers = verdict.reason in BOT_WALLS or verdict.rule.error_class in (
+        ErrorClass.NOT_FOUND,
+        ErrorClass.RATE_LIMITED,
+    )
     return not is_anothers and (verdict.reason is not Reason.JS_SHELL or bool(document.links))
 
 

@@ -9,8 +9,10 @@ from turbohtml import Element
 
 from webstack_common.evidence import AMPLE_WORDS, PROSE_WORDS, Authorship, Evidence, Line, Paywall
 from webstack_common.failures import Reason
+from webstack_common.locales import LOCALE
 from webstack_common.wire import Document
 from webstack_common.words import count_words
+from webstack_tier1.evidence.gaps import find_gaps
 from webstack_tier1.evidence.markup import MARKUP
 from webstack_tier1.evidence.outline import Outline, read_outline
 from webstack_tier1.evidence.paywall import observe_paywall, with_what_is_shown
@@ -21,14 +23,22 @@ MAX_OVERLAYS = 5
 _PARAGRAPH_CHARS = 100
 _ARTICLE_CHARS = 3500
 _SAMPLE_PIECES = 500
+_SAMPLE_ALERTS = 3
+_SMALL_PRINT_CHARS = 800
+_MAX_BOXES = 20
 _NOT_ARTICLE = (
     "nav, footer, aside, dialog, [role$='dialog'], [hidden], "
     "div:is([id*='consent' i], [class*='consent' i], [id*='cookie' i], [class*='cookie' i], [class*='modal'])"
 )
 _NOT_TEXT = "svg, select"
 _FIELD = "textarea, input:is(:not([type]), [type='text'], [type='email'], [type='tel'], [type='password'])"
-_NOT_A_FIELD = (
-    "[name='q'], [name='s'], [name*='search' i], [name*='captcha' i], [id*='captcha' i], [name*='response']"
+_SEARCH_FIELD = "[name='q'], [name='s'], [name*='search' i]"
+_NOT_A_FIELD = f"{_SEARCH_FIELD}, [name*='captcha' i], [id*='captcha' i], [name*='response']"
+_MEDIA = "img, picture, video, audio, iframe, object, embed, canvas"
+_LOCALE_FRONT = re.compile(
+    rf"(?:(?:https?:)?//[^/]+)?(?:/{LOCALE.pattern}){{1,2}}/?(?:index\.\w+|home/?)?"
+    rf"|(?:https?:)?//(?:{LOCALE.pattern}\.[^/]+|[^/]+\.{LOCALE.pattern})/?"
+    r"|[^?]*\?(?:.*&)?(?:country|region|locale|lang|market|store)=[\w-]{2,12}(?:&.*)?"
 )
 _MARKDOWN_EXTRAS = re.compile(r"!\[[^\[\]]*\]|\]\([^()]*")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
@@ -43,7 +53,10 @@ def observe(parsed: ParsedPage, document: Document) -> Evidence:
     scripts = Scripts(page)
     paywall = observe_paywall(parsed, scripts)
     if paywall == Paywall() and document.word_count >= AMPLE_WORDS and _has_long_article(body):
-        return Evidence(ample=True, page_words=_estimate_words(_strip_to_visible(body)))
+        page_words = _estimate_words(_strip_to_visible(body))
+        return Evidence(
+            ample=True, page_words=page_words, gaps=find_gaps(body) if scripts.could_write else []
+        )
 
     # What is not shown counts for these.
     title = " ".join(" ".join(title.text for title in page.select("title:not(svg *)")[:1]).split())[:300]
@@ -57,20 +70,29 @@ def observe(parsed: ParsedPage, document: Document) -> Evidence:
         return [element for element in body.select(selector) if element in own.elements]
 
     fields = [field for field in shown(_FIELD) if not field.matches(_NOT_A_FIELD)]
+    page_words = _estimate_words(visible)
+    # These tell only on a page that has little else.
+    is_small = own.substance < AMPLE_WORDS
     return Evidence(
         title=title,
         lines=own.lines,
         overlay=_dialog_lines(own) or _picture_lines(own),
-        page_words=_estimate_words(visible),
-        recovered_words=_recovered_words(document.markdown, visible) if own.substance < AMPLE_WORDS else 0,
-        authorship=frozenset(_authorship(page, own)),
+        small_print=_small_print(own) if is_small else "",
+        page_words=page_words,
+        recovered_words=_recovered_words(document.markdown, visible) if is_small else 0,
+        authorship=frozenset(_authorship(page, own))
+        | ({"samples"} if _are_samples(shown(MARKUP.page.alert)) else set()),
         scripts=scripts.could_write,
         asks_for_scripts=asks_for_scripts,
         empty_mount=_has_empty_mount(shown(MARKUP.page.mount)),
         busy=bool(shown(MARKUP.page.busy)),
         redirects=_refreshes_elsewhere(page) or scripts.redirect,
+        empty_content=is_small and _is_empty(shown(MARKUP.page.content)),
+        gaps=find_gaps(body) if scripts.could_write else [],
         markers=markers,
-        captcha=not fields and bool(shown(MARKUP.page.captcha)),
+        named_error=is_small and not fields and _is_named_error(body, shown(MARKUP.page.error)),
+        locale_links=_count_locale_links(own) if is_small else 0,
+        captcha=_is_lone_captcha(shown(MARKUP.page.captcha), shown(_FIELD), fields),
         password_field=any(field.matches("[type='password']") for field in fields),
         fields=len(fields),
         noindex=page.select_one("meta[name='robots' i][content*='noindex' i]") is not None,
@@ -159,6 +181,50 @@ def _is_example(element: Element) -> bool:
 
 def _opens_section(line: Line, following: Line) -> bool:
     return line.role == "heading" and following.is_prose
+
+
+def _are_samples(alerts: list[Element]) -> bool:
+    """A style guide shows several alerts at once, and a page that has failed shows one."""
+    outer = [
+        alert
+        for alert in alerts[:_MAX_BOXES]
+        if alert.text.strip() and not alert.select_one(MARKUP.page.alert)
+    ]
+    return len(outer) >= _SAMPLE_ALERTS
+
+
+def _small_print(own: Outline) -> str:
+    boxes = [box for box in own.navigation if box.tag != "nav"]
+    texts = (" ".join(box.stripped_strings)[:_SMALL_PRINT_CHARS] for box in boxes[:1] + boxes[1:][-2:])
+    return "\n".join(texts)
+
+
+def _is_empty(holders: list[Element]) -> bool:
+    return bool(holders) and not any(
+        holder.text.strip() or holder.select_one(_MEDIA) for holder in holders[:_MAX_BOXES]
+    )
+
+
+def _is_named_error(body: Element, boxes: list[Element]) -> bool:
+    return body.matches(MARKUP.page.error) or any(
+        box.text.strip() and not box.closest("pre, code, table") for box in boxes[:_MAX_BOXES]
+    )
+
+
+def _is_lone_captcha(captchas: list[Element], inputs: list[Element], fields: list[Element]) -> bool:
+    """A picture's answer needs a field, whatever that is called."""
+    if not fields:
+        return bool(captchas)
+    typed = [field for field in inputs if not field.matches(_SEARCH_FIELD)]
+    is_for_answer = len(typed) == 1 and typed[0].matches(
+        "input:is(:not([type]), [type='text'], [type='tel'])"
+    )
+    return is_for_answer and any(captcha.tag == "img" for captcha in captchas)
+
+
+def _count_locale_links(own: Outline) -> int:
+    addresses = {(element.attr("href") or "").lower() for element in own.elements if element.tag == "a"}
+    return sum(bool(_LOCALE_FRONT.fullmatch(address)) for address in addresses)
 
 
 def _has_empty_mount(mounts: list[Element]) -> bool:

@@ -31,7 +31,17 @@ class Page(Table, frozen=True):
     mount: str
     busy: str
     captcha: str
+    content: str
+    error: str
+    alert: str
     overlay_names: str
+
+
+class Gaps(Table, frozen=True):
+    loading_stems: str
+    extra_names: str
+    counter_names: str
+    target_attributes: str
 
 
 class Scripts(Table, frozen=True):
@@ -44,6 +54,7 @@ class Markup(Table, frozen=True):
     paywall: Paywalls
     page: Page
     scripts: Scripts
+    gaps: Gaps
 
 
 MARKUP = Markup.model_validate(tomllib.loads((files(__package__) / "markup.toml").read_text("utf-8")))

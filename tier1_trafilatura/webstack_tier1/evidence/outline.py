@@ -38,6 +38,7 @@ class Outline:
     elements: dict[Element, int] = field(default_factory=dict)
     """Each element of the page's own, with the number of lines before it."""
     overlays: list[Element] = field(default_factory=list)
+    navigation: list[Element] = field(default_factory=list)
     substance: float = 0
 
     def end_line(self, pieces: list[tuple[Role, str]]) -> None:
@@ -119,4 +120,7 @@ def _is_set_aside(element: Element, found: Outline) -> bool:
     if tag == "dialog" or role in ("dialog", "alertdialog") or _OVERLAY_NAME.search(label):
         found.overlays.append(element)
         return True
-    return is_navigation(element)
+    if is_navigation(element):
+        found.navigation.append(element)
+        return True
+    return False

@@ -14,7 +14,7 @@ from webstack_tier1.html.page import ParsedPage
 from webstack_tier1.html.paid import find_barriers
 
 _PAID_PART = re.compile(r'"cssSelector"\s*:\s*"([.#][A-Za-z][\w-]{0,80})"')
-_WORD_COUNT = re.compile(r'"wordCount"\s*:\s*"?(\d{1,7})')
+_WORD_COUNT = re.compile(r'"wordCount"\s*:\s*"?(\d{1,3}[,. ]\d{3}|\d{1,7})')
 _MAX_BARRIERS = 10
 _OFFER_WORDS = 120
 _CUTS = {name: vendor.cut for name, vendor in MARKUP.paywall.vendors.items() if vendor.cut}
@@ -36,7 +36,7 @@ def observe_paywall(parsed: ParsedPage, scripts: Scripts) -> Paywall:
     return Paywall(
         declared=declared,
         paid_part=part[1] if part else None,
-        declared_words=int(length[1]) if length else None,
+        declared_words=int(re.sub(r"\D", "", length[1])) if length else None,
         barrier=barrier,
         cut=cut is not None,
         vendor=next(vendors, None),

@@ -1,12 +1,17 @@
 """The content gate: is this document the page, or something that stands in its place?"""
 
+from webstack.read.gate import thresholds
+from webstack.read.gate.gaps import gap_warning
+from webstack.read.gate.limits import find_challenge
 from webstack.read.gate.paywalls import find_paywall
 from webstack.read.gate.plain import find_plain_wall
+from webstack.read.gate.redirects import find_dead_link, redirect_warning
+from webstack.read.gate.regions import REGION_PICKER, is_region_picker
 from webstack.read.gate.shells import Shell
 from webstack.read.gate.view import View
-from webstack.read.gate.walls import find_wall
+from webstack.read.gate.walls import find_removal, find_wall
 from webstack_common.evidence import AMPLE_WORDS
-from webstack_common.failures import BOT_WALLS, Failure, Reason
+from webstack_common.failures import BOT_WALLS, ErrorClass, Failure, Reason
 from webstack_common.wire import Acceptance, Document, Snapshot
 
 # Response headers by which a vendor says that it answered in the site's place.
@@ -18,9 +23,28 @@ _HEADERS = {
 }
 
 
-def judge(snapshot: Snapshot, document: Document) -> Acceptance | Failure:
-    verdict = announced_wall(snapshot) or _judge_content(snapshot, document)
-    return Failure(verdict) if isinstance(verdict, Reason) else verdict
+def judge(snapshot: Snapshot, document: Document, asked_url: str | None = None) -> Acceptance | Failure:
+    """`asked_url` is the address before any redirect."""
+    found = announced_wall(snapshot) or _judge_content(snapshot, document)
+    verdict = Failure(found) if isinstance(found, Reason) else found
+    # A wall on the front page may lead back to the page, once it is passed.
+    is_wall = isinstance(verdict, Failure) and verdict.rule.error_class is not ErrorClass.UNREADABLE
+    if asked_url and not is_wall and (dead := find_dead_link(asked_url, snapshot.url, document)):
+        return dead
+    if verdict is Acceptance.ACCEPTED and not snapshot.rendered and gap_warning(snapshot, document):
+        return Acceptance.THIN
+    return verdict
+
+
+def doubts(snapshot: Snapshot, document: Document, asked_url: str | None = None) -> list[str]:
+    """Warnings for a page that is handed on."""
+    moved = asked_url and redirect_warning(asked_url, snapshot.url, document)
+    return [warning for warning in (gap_warning(snapshot, document), moved) if warning]
+
+
+def judge_429(snapshot: Snapshot, document: Document) -> Reason | None:
+    """The wall, if the page sets a test that a browser can pass, rather than asks for fewer requests."""
+    return announced_wall(snapshot) or find_challenge(snapshot, document, judge(snapshot, document))
 
 
 def announced_wall(snapshot: Snapshot) -> Reason | None:
@@ -31,7 +55,7 @@ def announced_wall(snapshot: Snapshot) -> Reason | None:
     )
 
 
-def _judge_content(snapshot: Snapshot, document: Document) -> Acceptance | Reason:
+def _judge_content(snapshot: Snapshot, document: Document) -> Acceptance | Reason | Failure:
     has_text = bool(document.markdown.strip())
     if document.evidence is None:
         return (find_plain_wall(snapshot, document) or Acceptance.ACCEPTED) if has_text else Reason.EMPTY_BODY
@@ -40,7 +64,7 @@ def _judge_content(snapshot: Snapshot, document: Document) -> Acceptance | Reaso
         return Acceptance.ACCEPTED
     page = View(document.evidence, document.word_count, snapshot.status, snapshot.rendered)
     if min(page.own_substance, document.word_count) >= AMPLE_WORDS:
-        return find_paywall(page, document.markdown) or Acceptance.ACCEPTED
+        return find_paywall(page, document.markdown) or find_removal(page) or Acceptance.ACCEPTED
 
     shell = Shell(page)
     wall = find_wall(page)
@@ -51,8 +75,10 @@ def _judge_content(snapshot: Snapshot, document: Document) -> Acceptance | Reaso
         return Reason.JS_SHELL
     if reason := find_paywall(page, document.markdown) or wall:
         return reason
+    if is_region_picker(page):
+        return REGION_PICKER
     if shell.is_certain:
         return Reason.JS_SHELL
-    if not has_text:
+    if not has_text or (page.evidence.empty_content and page.substance < thresholds.BLANK_PAGE_WORDS):
         return Reason.EMPTY_BODY
     return Acceptance.THIN if shell.is_possible else Acceptance.ACCEPTED

@@ -2,7 +2,9 @@
 
 from webstack.read.gate import thresholds
 from webstack.read.gate.phrases import fold, phrases, unquoted
+from webstack.read.gate.suggestions import suggestions_start
 from webstack.read.gate.view import View, is_announcement
+from webstack_common.evidence import AMPLE_WORDS
 from webstack_common.failures import Reason
 
 
@@ -21,6 +23,11 @@ def find_paywall(page: View, markdown: str) -> Reason | None:
     signs = paywall.declared + paywall.paid_part_missing + len(stops)
     signs += trails_off and (is_marked or bool(stops))
     signs += paywall.barrier and paywall.offer_line is None and notice_line is not None
+    if not (paywall.cut or trails_off) and _has_declared_length(page):
+        return None
+    is_surely_cut = trails_off or paywall.cut or paywall.paid_part_missing
+    if end is not None and not is_surely_cut and _goes_on(page, end, teaser_words):
+        return None
     is_cut = (
         paywall.cut
         or (paywall.declared and page.document_words < (paywall.declared_words or 0) * thresholds.CUT_SHARE)
@@ -48,10 +55,37 @@ def _find_notice(page: View, is_marked: bool) -> int | None:
         for index, line in enumerate(lines)
         if line.role != "quote" and line.words < thresholds.PAYWALL_NOTICE_WORDS
     )
-    notices = [index for index, text in texts if any(pattern.search(text) for pattern in patterns)]
+    notices = [
+        index
+        for index, text in texts
+        if any(pattern.search(text) for pattern in patterns) and not phrases("words", "comments").search(text)
+    ]
     if len(notices) > 1 and lines[notices[0]].words <= thresholds.BADGE_WORDS:
         return notices[1]
     return notices[0] if notices else None
+
+
+def _has_declared_length(page: View) -> bool:
+    declared = page.evidence.paywall.declared_words or 0
+    shown = sum(line.words for line in page.lines if line.role in ("text", "heading", "quote"))
+    is_capped = page.own_substance >= AMPLE_WORDS
+    words = page.document_words if is_capped else min(shown, page.document_words)
+    return declared >= thresholds.LEAST_DECLARED_WORDS and words >= thresholds.WHOLE_SHARE * declared
+
+
+def _goes_on(page: View, notice_line: int, teaser_words: int) -> bool:
+    """Whether the notice is a banner over the text, which may be all short lines, as a recipe is."""
+    notice = sum(line.role != "quote" for line in page.evidence.lines[:notice_line])
+    body = page.said[notice + 1 : suggestions_start(page, notice)]
+    is_offer = phrases("paywall", "offers").search
+    texts = [(line.words, bool(is_offer(text))) for line, text in body if line.role == "text"]
+    free = [words for words, offers in texts if not offers]
+    offer_words = sum(words for words, offers in texts if offers)
+    # Bylines, tags and dates follow a paid page's notice too.
+    is_enough = len(free) >= thresholds.FREE_BODY_LINES and (
+        not page.evidence.paywall.declared or "steps" in page.evidence.authorship
+    )
+    return is_enough and sum(free) >= max(thresholds.FREE_BODY_WORDS, teaser_words, 2 * offer_words)
 
 
 def _words_shown(page: View, end: int | None, teaser_words: int) -> float:

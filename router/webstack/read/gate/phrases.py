@@ -8,6 +8,8 @@ from importlib.resources import files
 
 import regex
 
+from webstack.read.gate import thresholds
+
 _ACCENTS = re.compile("[\u0300-\u036f\u064b-\u0652'’]")
 _PUNCTUATION = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
 _QUOTED = re.compile(
@@ -43,3 +45,22 @@ def phrases(table: str, key: str) -> re.Pattern[str]:
     """A pattern for folded text, which never matches if the table lacks the key."""
     entries = "|".join(_tables()[table].get(key, ["(?!)"]))
     return re.compile(f"{_WORD_START}(?:{_plain(entries).replace('~', _GAP)})")
+
+
+def find_pair(table: str, text: str) -> str | None:
+    """What is left of folded text without one of the table's subjects and a state near it, if it has both."""
+    for state in phrases(table, "states").finditer(text):
+        start, end = state.span()
+        before, after = text[:start], text[end:]
+        rest = f"{before} {after}"
+        near = max(start - thresholds.PAIR_GAP_CHARS, 0), start + thresholds.PAIR_GAP_CHARS
+        if phrases(table, "subjects").search(rest, *near):
+            return phrases(table, "states").sub(" ", phrases(table, "subjects").sub(" ", rest))
+    return None
+
+
+def find_notice(table: str, text: str) -> bool:
+    """Whether folded text has a notice of this wall, as a set phrase or as a pair."""
+    if phrases(table, "notices").search(text):
+        return True
+    return len(text.split()) <= thresholds.PAIR_LINE_WORDS and find_pair(table, text) is not None

@@ -75,6 +75,8 @@ def _placeholder(line: Line, has_scripts: bool) -> str | None:
         return "notice"
     # In any language, a placeholder is a word or two and an ellipsis.
     trails_off = has_scripts and line.words <= thresholds.ELLIPSIS_WORDS and line.text.endswith(("…", "..."))
-    if line.role in ("text", "heading") and (trails_off or phrases("words", "loading").fullmatch(text)):
+    if line.role in ("text", "heading") and (
+        trails_off or any(phrases("words", key).fullmatch(text) for key in ("loading", "no_data"))
+    ):
         return "loading"
     return None

@@ -14,6 +14,11 @@ HEADLINE_PROSE_WORDS = 16    # A heading after more prose than this is no headli
 STORY_WORDS = 20             # Prose under the title that makes the page its own.
 LABEL_WORDS = 10             # The longest title that only names a wall.
 ANNOUNCEMENT_SPARE_WORDS = 6 # What a headline may have beside a wall's notice.
+PAIR_LINE_WORDS = 30         # The longest line in which a subject and a state make a notice.
+PAIR_GAP_CHARS = 40
+GLUE_CHARS = 4               # A word this short adds nothing to a headline.
+LEAST_CARDS = 3              # Suggestions have this many links, and one in every CARD_LINES lines.
+CARD_LINES = 5
 
 # Walls. One sign has a strength of 2.
 OUTWEIGHED_WORDS = {2: 35, 3: 70, 4: 120, 5: 220, 6: 400, 7: AMPLE_WORDS - 1}  # By strength.
@@ -22,12 +27,20 @@ VENDOR_SIGN = 7              # A vendor's markup, or the title of a stock page.
 STATUS_SIGN = 2
 LOGIN_FORM_SIGN = 2
 CAPTCHA_SIGN = 3
+ERROR_NAME_SIGN = 2
+DOMAIN_TITLE_SIGN = 2
 MOST_HINTS_SIGN = 3
 LEAST_HINTS = 3
 EXPLAINING_COUNTERSIGN = 2
-AUTHORSHIP_COUNTERSIGNS: dict[Authorship, int] = {"code": 2, "steps": 2, "table": 1, "sections": 1, "date": 1}
+AUTHORSHIP_COUNTERSIGNS: dict[Authorship, int] = {
+    "code": 2, "steps": 2, "table": 1, "sections": 1, "date": 1, "samples": 5,
+}
 CLOUDFLARE_WORDS = 400
 LOGIN_LINK_WORDS = 15        # A login with no field to fill in has less substance.
+LONE_LABEL_WORDS = 15        # With less substance, a line that names a wall is a whole sign.
+SAMPLE_WALLS = 3             # A page with the notices of this many shows samples.
+FIRST_LINES = 12             # Where a long page says that it is gone.
+SLUG_WORDS = 3               # A path that ends in this many is an article's.
 PLAIN_WALL_CHARS = 1500      # The longest wall that is sent as text.
 
 # Consent
@@ -37,20 +50,35 @@ CONSENT_STRAY_SHARE = 0.75
 CONSENT_BUTTON_WORDS = 5
 CONSENT_MENU_WORDS = 100     # With more in links, the page is an index under a banner.
 
+# Region pickers
+PICKER_PROSE_WORDS = 70
+PICKER_LABEL_WORDS = 2       # Of other text, for each choice.
+PICKER_GREETING_WORDS = 15   # The most prose on other matters, where no headline asks for a choice.
+PICKER_LOCALES = 5           # Links that tell without a word, if they are this share of all choices:
+PICKER_LOCALE_SHARE = 0.7
+PICKER_SENTENCE_WORDS = 4    # A shorter prompt is the label of a menu.
+PICKER_OTHER_LINKS = 12
+
 # Shells
 SHELL_WORDS = (4, 20, 45, 90)  # The most substance, by the number of signs that content is missing.
 SETTLED_SHELL_WORDS = 8      # For each sign, when no script is still to run.
+BLANK_PAGE_WORDS = 25        # Around an empty holder of content.
 REDIRECT_WORDS = 50
 THIN_WORDS = 50              # And as many again for each sign.
 DIALOG_ARTICLE_WORDS = 150
 PLACEHOLDER_WORDS = 60
 ELLIPSIS_WORDS = 3           # As in "Fetching your orders…".
+BARE_LOADING_WORDS = 1       # A longer placeholder has an ellipsis, or names data.
 SUBJECT_WORDS = 3            # A shorter title names no subject.
 
 # Paywalls
 TEASER_WORDS = (0, 120, 300, 500)  # The longest teaser, by the number of signs.
 LEAST_TEASER_WORDS = 15
 CUT_SHARE = 0.5              # Of its declared length. An article with less is a teaser.
+WHOLE_SHARE = 0.9            # With more, it is whole.
+LEAST_DECLARED_WORDS = 50
+FREE_BODY_WORDS = 45         # Text under a notice that shows it to be a banner.
+FREE_BODY_LINES = 6
 PAYWALL_NOTICE_WORDS = 60
 BADGE_WORDS = 4              # As in "Member-only story".
 PARAGRAPH_WORDS = 35

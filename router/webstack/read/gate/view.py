@@ -7,10 +7,11 @@ from functools import cached_property
 from itertools import takewhile
 
 from webstack.read.gate import thresholds
-from webstack.read.gate.phrases import fold, phrases, unquoted
+from webstack.read.gate.phrases import find_pair, fold, phrases, unquoted
 from webstack_common.evidence import Evidence, Line
 from webstack_common.words import count_words
 
+_STATUS = re.compile(r"(?:\w+ )?[45]\d\d \w")
 _TITLE_PARTS = re.compile(r"\s[-–—/]+\s|[|·•»｜_]|::?\s|：")
 
 
@@ -108,12 +109,21 @@ def is_label(wall: str, text: str) -> bool:
     bare = " ".join(word for word in words if not phrases("words", "filler").fullmatch(word))
     # "Error 403" is all filler, and its number names the wall.
     forms = [text, bare] if bare else [word for word in words if word.isdigit()] or words
-    return any(map(phrases(wall, "labels").fullmatch, forms))
+    unnumbered = " ".join(word for word in words if not word.isdigit())
+    is_status = bool(_STATUS.match(text))  # As in "500 Internal Server Error".
+    return any(map(phrases(wall, "labels").fullmatch, [*forms, unnumbered] if is_status else forms))
 
 
 def is_announcement(wall: str, text: str) -> bool:
     """Whether a title or a heading is a notice of this wall, with little else in it."""
     notice = phrases(wall, "notices").search(text)
-    if notice is None or phrases("words", "topics").search(text):
+    rest = text.replace(notice[0], " ") if notice else find_pair(wall, text)
+    if (
+        rest is None
+        or count_words(rest) > thresholds.ANNOUNCEMENT_SPARE_WORDS
+        or phrases("words", "topics").search(text)
+    ):
         return False
-    return count_words(text) - count_words(notice[0]) <= thresholds.ANNOUNCEMENT_SPARE_WORDS
+    # A pair is loose enough for news, such as "Video removed after complaints".
+    is_glue = phrases("words", "glue").match
+    return bool(notice) or all(len(word) <= thresholds.GLUE_CHARS or is_glue(word) for word in rest.split())

@@ -2,25 +2,32 @@
 
 import re
 from functools import partial
+from itertools import islice
 
 from webstack.read.gate import thresholds
 from webstack.read.gate.consent import is_all_consent
-from webstack.read.gate.phrases import fold, phrases
+from webstack.read.gate.limits import asks_to_slow_down
+from webstack.read.gate.parking import has_domain_title, parking_signs
+from webstack.read.gate.phrases import find_notice, fold, phrases
+from webstack.read.gate.suggestions import suggestions_start
 from webstack.read.gate.view import View, is_announcement, is_label
+from webstack_common.evidence import PROSE_WORDS
 from webstack_common.failures import BOT_WALLS, Reason
 
 _STATUSES = {401: {Reason.LOGIN_REQUIRED}, 403: BOT_WALLS, 429: BOT_WALLS, 503: BOT_WALLS}
 # A tie goes to the earlier.
 _WALLS = (
     Reason.BLOCKED_CAPTCHA,
+    Reason.RATE_LIMITED,
     Reason.BLOCKED_BOT,
     Reason.LOGIN_REQUIRED,
     Reason.PARKED_DOMAIN,
     Reason.SOFT_404,
     Reason.COOKIE_WALL,
 )
+_SUGGESTING = (Reason.SOFT_404, Reason.PARKED_DOMAIN)
 # In any language, a firewall gives the visitor's address and an id to quote to the site's owner.
-_ADDRESS = re.compile(r"(?<![\d.])\d{1,3}(?:\.\d{1,3}){3}(?!\.?\d)")
+_ADDRESS = re.compile(r"(?<![\d./])\d{1,3}(?:\.\d{1,3}){3}(?!\.?\d)")
 _REQUEST_ID = re.compile(r"(?:ID|[Ii]d\b|[Rr][eé]f\w{0,8})\W{1,4}(?=[\w.-]{0,12}\d)[\w.-]{12}")
 _ORIGIN_ERROR = re.compile(r"\b5[0-3]\d:")
 
@@ -29,29 +36,107 @@ def find_wall(page: View) -> Reason | None:
     # Text that the reader left out, as hidden or as boilerplate, is not what the caller would get.
     words = min(page.substance, page.document_words)
     if Reason.BLOCKED_CLOUDFLARE in page.evidence.markers and words < thresholds.CLOUDFLARE_WORDS:
-        # It sends the same markup when the site behind it is down.
-        return Reason.SOFT_404 if _ORIGIN_ERROR.search(page.evidence.title) else Reason.BLOCKED_CLOUDFLARE
+        # It sends the same markup when the site behind it is down, and when it limits the rate.
+        if _ORIGIN_ERROR.search(page.evidence.title):
+            return Reason.SOFT_404
+        is_limit = asks_to_slow_down("\n".join([page.evidence.title, *page.headings]))
+        return Reason.RATE_LIMITED if is_limit else Reason.BLOCKED_CLOUDFLARE
     strengths = {wall: _strength(wall, page) for wall in _WALLS}
     wall = max(_WALLS, key=strengths.__getitem__)
-    against = (
-        sum(thresholds.AUTHORSHIP_COUNTERSIGNS[mark] for mark in page.evidence.authorship)
-        + thresholds.EXPLAINING_COUNTERSIGN * page.explains
-    )
+    # A limiter's page has a firewall's signs too: an address, an id, the word "blocked".
+    if wall is Reason.BLOCKED_BOT and wall not in page.evidence.markers and _says(Reason.RATE_LIMITED, page):
+        strengths[Reason.RATE_LIMITED], wall = strengths[wall], Reason.RATE_LIMITED
+    elif wall is Reason.RATE_LIMITED and page.evidence.captcha:
+        strengths[Reason.BLOCKED_CAPTCHA], wall = strengths[wall], Reason.BLOCKED_CAPTCHA
+    marks = page.evidence.authorship
+    if strengths[wall] and wall in _SUGGESTING and (own := _words_before_suggestions(wall, page)) is not None:
+        words, marks = min(words, own), marks - {"sections", "date", "steps"}
+    if 0 < strengths[wall] < thresholds.VENDOR_SIGN and _shows_samples(page):
+        marks |= {"samples"}
+    against = sum(thresholds.AUTHORSHIP_COUNTERSIGNS[mark] for mark in marks)
+    against += thresholds.EXPLAINING_COUNTERSIGN * page.explains
     strength = min(strengths[wall] - against, max(thresholds.OUTWEIGHED_WORDS))
     found = wall if words <= thresholds.OUTWEIGHED_WORDS.get(strength, -1) else None
     # Challenges speak of cookies too.
     return Reason.COOKIE_WALL if found not in BOT_WALLS and is_all_consent(page) else found
 
 
+def find_removal(page: View) -> Reason | None:
+    """For a long page, which is a wall only if all that follows its first lines is suggestions."""
+    first = islice((line for line in page.lines if line.role in ("heading", "text")), thresholds.FIRST_LINES)
+    texts = [fold(line.text) for line in first if line.words <= thresholds.PAIR_LINE_WORDS]
+    is_likely = has_domain_title(page) or any(is_announcement(Reason.SOFT_404, text) for text in texts)
+    wall = find_wall(page) if is_likely else None
+    return wall if wall in _SUGGESTING else None
+
+
+def _says(wall: Reason, page: View) -> bool:
+    return any(_is_notice(wall, text) for text in page.titles + page.opening)
+
+
+def _words_before_suggestions(wall: Reason, page: View) -> float | None:
+    """Similar items and adverts fill many a page that has nothing of its own."""
+    if wall is Reason.PARKED_DOMAIN and has_domain_title(page):
+        notice: int | None = -1
+    else:
+        first = enumerate(page.said)
+        notice = next(
+            (
+                index
+                for index, (line, text) in first
+                if line.role in ("heading", "text")
+                and text in page.opening
+                and (
+                    is_announcement(wall, text)
+                    or (text in page.headings and is_label(wall, text))
+                    or (line.is_prose and _is_notice(wall, text))
+                )
+            ),
+            None,
+        )
+    start = None if notice is None else suggestions_start(page, notice)
+    return None if start is None else sum(line.substance for line, _ in page.said[:start])
+
+
 def _strength(wall: Reason, page: View) -> int:
-    strength = (
-        _wording(wall, page)
-        + _structure(wall, page)
-        + thresholds.VENDOR_SIGN * (wall in page.evidence.markers)
-    )
+    is_marked = wall in page.evidence.markers
+    if wall is Reason.LOGIN_REQUIRED and not is_marked and _login_is_for_taking_part(page):
+        return 0
+    strength = _wording(wall, page) + _structure(wall, page) + thresholds.VENDOR_SIGN * is_marked
     if strength:
         strength += page.evidence.noindex + thresholds.STATUS_SIGN * (wall in _STATUSES.get(page.status, ()))
+        strength += thresholds.DOMAIN_TITLE_SIGN * (wall is Reason.PARKED_DOMAIN and has_domain_title(page))
     return strength
+
+
+def _shows_samples(page: View) -> bool:
+    """A style guide sets many walls' words, or good news, under a title of its own."""
+    if page.title_line is None or any(
+        is_label(wall, text) or is_announcement(wall, text) for wall in _WALLS for text in page.titles
+    ):
+        return False
+    texts = [text for line, text in page.said if line.role != "link"]
+    if phrases("words", "samples").search(page.said[page.title_line][1]) or any(
+        map(phrases("words", "success").search, texts)
+    ):
+        return True
+    walls = sum(any(_is_notice(wall, text) or is_label(wall, text) for text in texts) for wall in _WALLS)
+    return walls >= thresholds.SAMPLE_WALLS
+
+
+def _login_is_for_taking_part(page: View) -> bool:
+    """As under a thread that ends "Log in to reply"."""
+    wall, words = Reason.LOGIN_REQUIRED, 0
+    if any(is_label(wall, text) or is_announcement(wall, text) for text in page.titles):
+        return False
+    for line, text in page.said:
+        if phrases(wall, "subjects").search(text) and phrases("words", "taking_part").search(text):
+            return words >= PROSE_WORDS
+        if line.role == "text":
+            if _is_notice(wall, text):
+                return False
+            words += line.words
+    return False
 
 
 def _wording(wall: Reason, page: View) -> int:
@@ -72,24 +157,29 @@ def _wording(wall: Reason, page: View) -> int:
     banners = page.titles + page.headings
 
     if wall is Reason.LOGIN_REQUIRED:
-        if not (_offers_login(page) or notices or any(is_announcement(wall, text) for text in banners)):
+        if not (
+            _offers_login(page)
+            or notices
+            or any(is_announcement(wall, text) or text.startswith("401 ") for text in banners)
+        ):
             return 0  # A manual's page called "Login".
     else:
         banners += page.opening  # Not for logins: many a real page says "Log in to see the comments".
     if wall is Reason.BLOCKED_CAPTCHA and page.evidence.fields > 1 and not (in_title or in_heading):
         return 0  # The captcha guards a form.
 
+    is_lone = page.is_bare or (page.substance < thresholds.LONE_LABEL_WORDS and page.title_line is None)
     is_labelled = not (in_title or in_heading) and any(is_label(wall, text) for text in others)
     return (
         thresholds.REPEATED_SIGN[in_title + in_heading]
         + (thresholds.REPEATED_SIGN[min(notices, 2)] or _hints(wall, page))
         + any(is_announcement(wall, text) for text in banners)
-        + is_labelled * (2 if page.is_bare and wall is not Reason.LOGIN_REQUIRED else 1)
+        + is_labelled * (2 if is_lone and wall is not Reason.LOGIN_REQUIRED else 1)
     )
 
 
 def _is_notice(wall: Reason, text: str) -> bool:
-    return bool(phrases(wall, "notices").search(text)) and not phrases("words", "explaining").search(text)
+    return find_notice(wall, text) and not phrases("words", "explaining").search(text)
 
 
 def _hints(wall: Reason, page: View) -> int:
@@ -103,12 +193,16 @@ def _hints(wall: Reason, page: View) -> int:
 
 
 def _structure(wall: Reason, page: View) -> int:
-    """The signs that need no words."""
+    """The signs that are not in the page's own sentences."""
     evidence = page.evidence
     if wall is Reason.LOGIN_REQUIRED:
         controls = (text for line, text in page.said if line.role in ("button", "link"))
         has_form = evidence.password_field or any(map(phrases(wall, "providers").fullmatch, controls))
         return thresholds.LOGIN_FORM_SIGN * (has_form and not page.tells_own_story(partial(_is_notice, wall)))
+    if wall is Reason.SOFT_404:
+        return thresholds.ERROR_NAME_SIGN * evidence.named_error
+    if wall is Reason.PARKED_DOMAIN:
+        return thresholds.REPEATED_SIGN[parking_signs(page)]
     if wall not in BOT_WALLS:
         return 0
     text = " ".join(line.text for line in page.lines)

@@ -31,7 +31,7 @@ class DownloadStep(Step):
             return page
         if page.status == 304 and previous and previous.is_renewable and page.url == previous.final_url:
             return previous.renewed(page)
-        result = await self.examiner.examine(page, given.options, self.name)
+        result = await self.examiner.examine(page, given.options, self.name, given.target.url)
         if isinstance(result, Failure):
             return _as_allowed(result, page)
         return as_downloaded(given.target.url, result).model_copy(
@@ -79,7 +79,7 @@ class ImpersonateStep(Step):
         page = await self.fetcher.fetch(given.target, given.session, options)
         if isinstance(page, Failure):
             return page
-        result = await self.examiner.examine(page, given.options, self.name)
+        result = await self.examiner.examine(page, given.options, self.name, given.target.url)
         if isinstance(result, Failure):
             return _as_allowed(result, page)
         return as_downloaded(given.target.url, result)

@@ -89,7 +89,9 @@ class RenderStep(Step):
         page = await self._open(given, reset_profile=reset_profile)
         if isinstance(page, Failure):
             return page, False
-        return await self.examiner.examine(page, given.options, self.name), page.profile_used
+        return await self.examiner.examine(
+            page, given.options, self.name, given.target.url
+        ), page.profile_used
 
     async def _open(self, given: StepInput, *, reset_profile: bool) -> Snapshot | Failure:
         target, fetcher, browsing = given.target, self.fetcher, given.options.browsing or Browsing()
