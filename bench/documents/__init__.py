@@ -1,0 +1,1 @@
+"""PDF conversion: its quality, its cost, and how that grows."""

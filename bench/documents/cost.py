@@ -1,0 +1,48 @@
+"""Converts PDFs in this process, and prints what that took. It also runs on an older checkout's code."""
+
+import json
+import resource
+import sys
+import time
+from pathlib import Path
+
+from webstack_common.wire import ConvertOptions, Snapshot
+from webstack_tier1.convert import convert
+
+
+def liteparse_alone(body: bytes) -> str:
+    from liteparse import LiteParse
+
+    parser = LiteParse(
+        ocr_enabled=False,
+        quiet=True,
+        output_format="markdown",
+        image_mode="off",
+        keep_headers_footers=True,
+        extract_links=False,
+    )
+    return "\n\n".join(page.markdown for page in parser.parse(body).pages)
+
+
+def ours(body: bytes) -> object:
+    return convert(Snapshot(url="http://sample.invalid/", body=body), ConvertOptions())
+
+
+def main(reader: str, first: str, *others: str) -> None:
+    """`first` warms the imports, and is not counted."""
+    work = liteparse_alone if reader == "liteparse" else ours
+    work(Path(first).read_bytes())
+    started = time.process_time()
+    for name in others:
+        work(Path(name).read_bytes())
+    usage = {
+        "seconds": time.process_time() - started,
+        "ocr_seconds": resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime,
+        # Not `ru_maxrss`, which starts at the parent's.
+        "peak_mb": int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024,
+    }
+    print(json.dumps(usage))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
