@@ -27,7 +27,10 @@ ROUNDS = 5
 async def read_all(files: Sequence[Path]) -> list[str]:
     with Site() as site:
         async with open_test_stack(site) as stack:
-            urls = [site.serve(f"/{file.name}", file.read_bytes(), content_type="application/pdf") for file in files]
+            urls = [
+                site.serve(f"/{file.name}", file.read_bytes(), content_type="application/pdf")
+                for file in files
+            ]
             return [(await read(stack, url, mode="research")).markdown for url in urls]
 
 
@@ -60,10 +63,12 @@ def report_cpu(files: Sequence[Path], baseline: Path | None) -> list[str]:
         {name: measure(reader, [files[0], *files], checkout) for name, (reader, checkout) in readers.items()}
         for _ in range(ROUNDS)
     ]
-    best = {name: min((each[name] for each in rounds), key=lambda usage: usage["seconds"]) for name in readers}
+    best = {
+        name: min((each[name] for each in rounds), key=lambda usage: usage["seconds"]) for name in readers
+    }
     for name, usage in best.items():
         milliseconds = usage["seconds"] / len(files) * 1000
-        print(f"{name}: {milliseconds:.1f} ms of CPU a page, and {usage['ocr_seconds']:.1f} s in all in Tesseract")
+        print(f"{name}: {milliseconds:.1f} ms of CPU a page, and {usage['ocr_seconds']:.1f} s in Tesseract")
     if not baseline:
         return []
     ratio = best["Web Stack"]["seconds"] / best["baseline"]["seconds"]
@@ -80,19 +85,32 @@ def report_growth(long: Path, warm_up: Path) -> list[str]:
             copy.import_pages(source, list(range(0, min(len(source), 2000), step)))
             copy.save(path := Path(folder, f"{step}.pdf"))
             usages.append(usage := measure("ours", [warm_up, path]))
-            print(f"{len(copy):,} pages: {usage['seconds']:.1f} s of CPU, {usage['peak_mb']:.0f} MB at the peak")
-    return [f"{name} grows too fast" for name in ("seconds", "peak_mb") if usages[1][name] > MAX_GROWTH * usages[0][name]]
+            print(
+                f"{len(copy):,} pages: {usage['seconds']:.1f} s of CPU, {usage['peak_mb']:.0f} MB at the peak"
+            )
+    return [
+        f"{name} grows too fast"
+        for name in ("seconds", "peak_mb")
+        if usages[1][name] > MAX_GROWTH * usages[0][name]
+    ]
 
 
-async def report_lookups(long: Path) -> None:
+async def report_lookups(long: bytes) -> None:
     pages = len(pypdfium2.PdfDocument(long))
     with Site() as site:
         async with open_test_stack(site) as stack:
-            url = site.serve("/long.pdf", long.read_bytes(), content_type="application/pdf")
-            asks = [(f"#page={pages}", None), (f"#page={pages // 2}", None), ("", None), ("", "index of terms")]
+            url = site.serve("/long.pdf", long, content_type="application/pdf")
+            asks = [
+                (f"#page={pages}", None),
+                (f"#page={pages // 2}", None),
+                ("", None),
+                ("", "index of terms"),
+            ]
             for fragment, query in asks:
                 started = time.perf_counter()
-                source = await read(stack, url + fragment, query=query)
+                source = await read(
+                    stack, url + fragment, query=query, mode="research" if query else "lookup"
+                )
                 name = fragment or ("a query" if query else "the first part")
                 print(f"{name}: {time.perf_counter() - started:.1f} s", source.error or source.warnings)
             print(f"{len(site.hits('/long.pdf'))} download")
@@ -101,7 +119,9 @@ async def report_lookups(long: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--baseline", type=Path, help="an older checkout, whose CPU is measured in the same run")
+    parser.add_argument(
+        "--baseline", type=Path, help="an older checkout, whose CPU is measured in the same run"
+    )
     parser.add_argument("--long", type=Path, help="a PDF of 2,000 pages or more")
     arguments = parser.parse_args()
     data = arguments.data / "documents"
@@ -109,7 +129,7 @@ def main() -> None:
     misses = report_quality(data, files) + report_cpu(files, arguments.baseline)
     if arguments.long:
         misses += report_growth(arguments.long, files[0])
-        anyio.run(report_lookups, arguments.long)
+        anyio.run(report_lookups, arguments.long.read_bytes())
     sys.exit("; ".join(misses) or None)
 
 

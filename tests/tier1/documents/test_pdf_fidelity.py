@@ -7,7 +7,7 @@ import pytest
 from tests.support.documents import lines, outlined, pdf, scan, text
 from tests.support.programs import require
 from webstack_common.wire import ConvertOptions, PageRequest, Snapshot
-from webstack_tier1.documents.pdf import convert_pdf, pages
+from webstack_tier1.documents.pdf import convert_pdf, pages, selection
 
 FORM = (Path(__file__).parent / "files" / "form.pdf").read_bytes()
 SHOWN = text(72, 700, "The fee is thirty euros")
@@ -170,4 +170,11 @@ def test_a_search_that_is_short_of_time_says_which_pages_it_got():
     assert (document.pages.last, document.cut) == (100, True)
     assert document.markdown.count("About 10^6 cells") == 100
     assert "This is pages 1-100 of 150" in document.warnings[0]
-    assert "bare text of pages 21-100" in document.warnings[1]
+
+
+def test_a_search_gives_up_layout_before_it_gives_up_pages(monkeypatch):
+    monkeypatch.setattr(selection, "_SAFETY", 1e9)
+    document = read(pdf(*[raised("About 10", "6", " cells")] * 150), pages=PageRequest(seconds=90))
+    assert document.markdown.count("About 10^6 cells") == 150
+    assert "bare text of pages 101-150" in document.warnings[0]
+    assert document.pages  # So it is not kept as the page.

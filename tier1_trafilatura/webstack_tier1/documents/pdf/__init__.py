@@ -26,6 +26,7 @@ _DAMAGED = Failure(Reason.PARSE_FAILED, "The PDF is damaged, and cannot be opene
 
 
 def convert_pdf(snapshot: Snapshot, options: ConvertOptions) -> Document | Failure:
+    # liteparse takes no bytes before the header.
     body = snapshot.body[max(snapshot.body.find(b"%PDF-", 0, 2048), 0) :]
     try:
         pdf = pypdfium2.PdfDocument(body)
@@ -35,7 +36,7 @@ def convert_pdf(snapshot: Snapshot, options: ConvertOptions) -> Document | Failu
     with closing(pdf):
         with suppress(pypdfium2.PdfiumError):
             pdf.init_forms()
-        reader = PageReader(pdf, link_targets=options.link_targets)
+        reader = PageReader(pdf, body, link_targets=options.link_targets)
         pages = read_pages(reader, len(pdf), options.pages or PageRequest())
         is_part = len(pages) < len(pdf) or any(map(_can_be_read_better, pages))
         if not is_part and not any(page.markdown for page in pages):

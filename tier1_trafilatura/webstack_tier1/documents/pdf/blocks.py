@@ -12,12 +12,11 @@ from webstack_tier1.documents.pdf.lines import Line, find_lines, mark_struck
 from webstack_tier1.documents.pdf.order import Place, reading_order
 from webstack_tier1.documents.pdf.regions import Grid, Regions
 from webstack_tier1.documents.pdf.tables import Table, read_table
-from webstack_tier1.documents.pdf.words import Box, Word
+from webstack_tier1.documents.pdf.words import Box
 
 _MAX_DROP_EMS, _DOUBLE_SPACED_EMS = 1.75, 2.5
 _COLUMN_WORDS = 4
 _SUBSECTION = re.compile(r"\w{1,2}\.\d")
-_MARKER = re.compile(r".{0,4}[\W_]|\d{1,3}|o")  # Of a list's item, or of a footnote.
 
 
 @dataclass
@@ -34,8 +33,9 @@ class Block:
         return max(line.right for line in self.lines)
 
 
-def lay_out(words: list[Word], quarter_turns: int, regions: Regions) -> list[Block]:
+def lay_out(lines: list[Line], quarter_turns: int, regions: Regions) -> list[Block]:
     """`regions` are measured like the words that have `quarter_turns`."""
+    words = [word for line in lines for word in line.words]
     upright = [word for word in words if word.style.quarter_turns == quarter_turns]
     mark_struck(upright, regions.level_rules)
     tables: dict[int, Table] = {}
@@ -48,7 +48,7 @@ def lay_out(words: list[Word], quarter_turns: int, regions: Regions) -> list[Blo
     for _, group in groupby(words, key=lambda word: id(tables.get(id(word)))):
         run = list(group)
         if not (table := tables.get(id(run[0]))):
-            _add_text(blocks, find_lines(run), regions)
+            _add_text(blocks, find_lines(run) if tables else lines, regions)
         elif id(table) not in placed:
             placed.add(id(table))
             blocks.append(_block_of(table))
@@ -114,7 +114,7 @@ def _aligned_table(run: list[Line]) -> Table | None:
     """A small one that liteparse passed over: each phrase stands under one of the fullest line's."""
     guide = max(run, key=lambda line: len(line.phrases))
     split = [line for line in run if len(line.phrases) > 1]
-    is_list = all(len(line.phrases) == 2 and _MARKER.fullmatch(line.phrases[0][-1].text) for line in split)
+    is_list = all(line.is_item for line in split)
     if len(split) < (2 if len(guide.phrases) > 2 else 3) or is_list:
         return None
     cells: list[list[Box | None]] = []
@@ -157,7 +157,11 @@ def _continues(block: Block, line: Line, most_drop: float) -> bool:
         return 0 < drop < 5  # Code has blank lines.
     if last.monospace != line.monospace and not _is_within_prose(block, line):
         return False
-    is_same_type = abs(last.size - line.size) < 0.6 and last.bold == line.bold
+    # A paragraph may open in bold for more than a line.
+    runs_on = (
+        last.words[-1].style.bold == line.words[0].style.bold and abs(last.right - line.right) < line.size
+    )
+    is_same_type = abs(last.size - line.size) < 0.6 and (last.bold == line.bold or runs_on)
     if last.is_heading and line.is_heading:
         return is_same_type and 0 < drop < 2 and not _SUBSECTION.match(line.text)
     if last.is_heading != line.is_heading and not (last.font == line.font and drop < 1.45):
@@ -183,7 +187,8 @@ def body_size(blocks: Iterable[Block]) -> float:
             sizes[line.size] += len(line.text) // (8 if line.monospace else 4 if block.table else 1) + 1
     # Footnotes may fill more of a page than its text does.
     most = max(sizes.values(), default=0)
-    return max((size for size, weight in sizes.items() if weight >= 0.6 * most), default=0)
+    common = [size for size, weight in sizes.items() if weight >= 0.6 * most]
+    return max((size for size in common if size <= 1.3 * min(common)), default=0)
 
 
 def _in_order(blocks: list[Block], quarter_turns: int) -> list[Block]:

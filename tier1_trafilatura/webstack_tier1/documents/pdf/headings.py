@@ -13,7 +13,7 @@ _CAPTION = re.compile(
     r"(?:fig(?:ure|\.)|table|diagram|chart|source|abb(?:ildung|\.)|tab(?:elle|leau|la))\s*[\d:]", re.I
 )
 _BOX_LABEL = re.compile(r"(?:note|tip|warning|caution|important):?", re.I)
-_MAX_WORDS, _MAX_LINES = 25, 3
+_MAX_WORDS, _MAX_LINES, _TITLE_WORDS = 25, 3, 12
 _SIZE_LEVELS = 4
 
 
@@ -22,7 +22,20 @@ def find_headings(blocks: Sequence[Block], quarter_turns: int, usual_size: float
     has_prose = sum(len(line.words) for block in blocks if not block.table for line in block.lines) > 60
     size = max(body_size(blocks), 0.9 * usual_size) if has_prose else usual_size
     font = mode([line.font for block in blocks for line in block.lines if not line.is_heading] or [b""])
-    return [block for block in blocks if _is_brief(block, quarter_turns) and _stands_out(block, size, font)]
+    return [
+        block
+        for block, following in zip(blocks, [*blocks[1:], None], strict=False)
+        if _is_brief(block, quarter_turns)
+        and _stands_out(block, size, font, leads_text=_leads(block, following))
+    ]
+
+
+def _leads(block: Block, following: Block | None) -> bool:
+    """Whether text starts close under it, as it does not under a running head or a chart's label."""
+    if not following:
+        return False
+    drop = block.lines[-1].baseline - following.lines[0].baseline
+    return 0 < drop < 3.5 * block.lines[-1].size and sum(len(line.words) for line in following.lines) > 3
 
 
 def rank_headings(headings: Sequence[Block]) -> dict[int, int]:
@@ -60,18 +73,25 @@ def _is_brief(block: Block, quarter_turns: int) -> bool:
         return False  # A running head with the page's number at its far end, or a chart's labels.
     text = " ".join(line.text for line in block.lines)
     is_words = sum(map(str.isalpha, text)) > max(1, len(text) / 3)
-    is_label = _CAPTION.match(text) or _BOX_LABEL.fullmatch(text)
+    is_label = _CAPTION.match(text) or _BOX_LABEL.fullmatch(text) or text[0] in "•◦▪‣●■"
     return is_words and len(text.split()) <= _MAX_WORDS and not (is_label or LEADER.search(text))
 
 
-def _stands_out(block: Block, body_size: float, body_font: bytes) -> bool:
+def _stands_out(block: Block, body_size: float, body_font: bytes, *, leads_text: bool) -> bool:
     first = block.lines[0]
     if first.size < 0.9 * body_size:
         return False
-    if first.words[0].style.bold and not first.bold and first.size < 1.08 * body_size:
+    if first.words[0].style.bold and not block.lines[-1].bold and first.size < 1.08 * body_size:
         return False  # A paragraph that opens in bold.
     if first.is_heading and (
         first.font != body_font or first.size >= 1.15 * body_size or first.text.isupper()
     ):
         return True
-    return first.size >= body_size * (1.08 if first.bold else 1.25) or (first.bold and bool(_depth(block)))
+    if first.size >= body_size * (1.08 if first.bold else 1.25) or (first.bold and _depth(block)):
+        return True
+    # Type of its own, on a short line that is no sentence.
+    is_set_apart = first.font != body_font and (
+        first.bold or first.text.isupper() or first.size > 1.1 * body_size
+    )
+    is_title = len(block.lines) < 3 and len(first.words) <= _TITLE_WORDS and not first.text[0].islower()
+    return is_set_apart and is_title and leads_text and not block.lines[-1].text.endswith((".", ",", ";"))

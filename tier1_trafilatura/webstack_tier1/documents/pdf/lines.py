@@ -12,6 +12,7 @@ from webstack_tier1.documents.pdf.words import Box, Style, Word
 
 _WIDE_GAP_EMS = 1.2
 _TOUCHING_EMS = 0.15
+_MARKER = re.compile(r".{0,4}[\W_]|\d{1,3}|o")
 _ACCENTS = re.compile(r"[\^´`¨˜ˆ¯˙ˇ~\u0300-\u036f]+")
 
 
@@ -48,6 +49,15 @@ class Line:
     @cached_property
     def phrases(self) -> list[list[Word]]:
         return split_at_gaps(self.words, self.size * _WIDE_GAP_EMS)
+
+    @property
+    def is_item(self) -> bool:
+        """Whether it is only a list's or a footnote's marker, a gap, and text."""
+        return (
+            len(self.phrases) == 2
+            and len(self.phrases[0]) == 1
+            and bool(_MARKER.fullmatch(self.words[0].text))
+        )
 
     @property
     def is_plain(self) -> bool:
@@ -137,6 +147,16 @@ def find_lines(words: Sequence[Word]) -> list[Line]:
             runs.append([word])
         baseline, style = word.baseline, own
     return [Line(run) for run in runs]
+
+
+def count_cell_breaks(lines: Sequence[Line]) -> int:
+    """How often text is drawn as a table's is: after a wide gap, or back up for the next cell."""
+    split = (line for line in lines if len(line.phrases) > 1 and not line.monospace)
+    gaps = sum(len(line.phrases) - 1 - line.is_item for line in split)
+    returns = (
+        lower.baseline > upper.baseline and lower.left > upper.right for upper, lower in pairwise(lines)
+    )
+    return gaps + sum(returns)
 
 
 def mark_struck(words: Sequence[Word], rules: Sequence[Box]) -> None:

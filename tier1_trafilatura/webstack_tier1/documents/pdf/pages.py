@@ -1,9 +1,10 @@
 """A PDF's pages as Markdown, a few at a time, so that memory does not grow with the file."""
 
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from statistics import mode
+from typing import NamedTuple
 
 import pypdfium2
 
@@ -12,12 +13,13 @@ from webstack_tier1.documents.ocr import Ocr, Unread, picture_of
 from webstack_tier1.documents.pdf.annotations import annotate
 from webstack_tier1.documents.pdf.blocks import body_size, lay_out
 from webstack_tier1.documents.pdf.headings import find_headings, rank_headings
-from webstack_tier1.documents.pdf.lines import find_lines
+from webstack_tier1.documents.pdf.lines import Line, count_cell_breaks, find_lines
 from webstack_tier1.documents.pdf.markdown import Writer, find_compounds
 from webstack_tier1.documents.pdf.regions import Frame, Regions, find_regions
 from webstack_tier1.documents.pdf.seen import Sheet, is_garbled
-from webstack_tier1.documents.pdf.words import Word, read_words
+from webstack_tier1.documents.pdf.words import read_words
 
+_TABLE_BREAKS = 4
 DAMAGED = "the page is damaged"
 
 
@@ -34,53 +36,51 @@ class Page:
     """Each link's target, to its text."""
 
 
+class _Text(NamedTuple):
+    lines: list[Line]
+    frame: Frame
+    is_complex: bool
+
+
+def _is_complex(sheet: Sheet, lines: list[Line]) -> bool:
+    breaks = count_cell_breaks(lines)
+    is_list = sum(line.is_item for line in lines) > 1  # Or a table whose first column holds numbers.
+    return breaks >= _TABLE_BREAKS or sheet.may_have_rules(lines, for_a_table=breaks > 1 or is_list)
+
+
 class PageReader:
-    def __init__(self, pdf: pypdfium2.PdfDocument, *, link_targets: bool) -> None:
+    def __init__(self, pdf: pypdfium2.PdfDocument, body: bytes, *, link_targets: bool) -> None:
         self._pdf = pdf
+        self._body = body
         self._link_targets = link_targets
 
     def read(self, numbers: Sequence[int]) -> list[Page]:
         """From the text layer. The pages are set together: a heading is type that is larger than most."""
         pages = [Page(number) for number in numbers]
-        words, frames = {}, {}
-        for page in pages:
-            try:
-                words[page.number], frame = self._words(page)
-            except pypdfium2.PdfiumError:
-                page.problem = DAMAGED
-                continue
-            if words[page.number]:
-                frames[page.number] = frame
-        regions = find_regions(self._pdf, frames)
+        texts = {page.number: text for page in pages if (text := self._text(page))}
+        # liteparse doubles a page's cost, and has nothing to add to plain prose.
+        regions = find_regions(
+            self._pdf, self._body, {at: text.frame for at, text in texts.items() if text.is_complex}
+        )
         blocks = {
-            number: lay_out(words[number], frame.quarter_turns, regions.get(number, Regions()))
-            for number, frame in frames.items()
+            at: lay_out(text.lines, text.frame.quarter_turns, regions.get(at, Regions()))
+            for at, text in texts.items()
         }
         all_blocks = [block for each in blocks.values() for block in each]
         size = body_size(all_blocks)
-        levels = rank_headings(
-            [
-                each
-                for at, frame in frames.items()
-                for each in find_headings(blocks[at], frame.quarter_turns, size)
-            ]
-        )
+        headings = (find_headings(blocks[at], text.frame.quarter_turns, size) for at, text in texts.items())
+        levels = rank_headings([block for each in headings for block in each])
         writer = Writer(find_compounds(all_blocks), link_targets=self._link_targets)
         for page in pages:
-            texts = (writer.write(block, levels.get(id(block))) for block in blocks.get(page.number, ()))
-            page.markdown = "\n\n".join(texts)
+            written = (writer.write(block, levels.get(id(block))) for block in blocks.get(page.number, ()))
+            page.markdown = "\n\n".join(written)
         return pages
 
     def read_plain(self, number: int) -> Page:
         """Its lines as they are, in under half the time."""
         page = Page(number, is_plain=True)
-        try:
-            words, _ = self._words(page)
-        except pypdfium2.PdfiumError:
-            return Page(number, problem=DAMAGED)
-        page.markdown = (
-            Writer(set(), link_targets=self._link_targets).prose(find_lines(words)) if words else ""
-        )
+        if text := self._text(page):
+            page.markdown = Writer(set(), link_targets=self._link_targets).prose(text.lines)
         return page
 
     def recognise(self, page: Page, ocr: Ocr) -> None:
@@ -97,16 +97,24 @@ class PageReader:
         elif count_words(text) > count_words(page.markdown):
             page.markdown, page.is_recognised = text, True
 
-    def _words(self, page: Page) -> tuple[list[Word], Frame]:
-        with closing(self._pdf[page.number - 1]) as source:
-            sheet = Sheet(source)
-            words = sheet.shown(read_words(source))
-            page.needs_ocr = sheet.needs_ocr(words)
-            words = annotate(self._pdf, source, [] if page.needs_ocr and is_garbled(words) else words)
-            rotation = source.get_rotation()
+    def _text(self, page: Page) -> _Text | None:
+        try:
+            with closing(self._pdf[page.number - 1]) as source:
+                sheet = Sheet(source)
+                words = sheet.shown(read_words(source))
+                page.needs_ocr = sheet.needs_ocr(words)
+                words = annotate(self._pdf, source, [] if page.needs_ocr and is_garbled(words) else words)
+                if not (lines := find_lines(words)):
+                    return None
+                turns = mode(word.style.quarter_turns for word in words)
+                frame = Frame(sheet.box.turned(turns), turns, source.get_rotation())
+                is_complex = not (page.needs_ocr or page.is_plain) and (
+                    bool(turns) or _is_complex(sheet, lines)
+                )
+        except pypdfium2.PdfiumError:
+            page.problem = DAMAGED
+            return None
         for word in words:
             if word.url and word.url.startswith("http"):
                 page.urls[word.url] = f"{page.urls.get(word.url, '')} {word.text}".strip()[:200]
-        counts = Counter(word.style.quarter_turns for word in words)
-        turns = max(counts, key=counts.__getitem__, default=0)
-        return words, Frame(sheet.box.turned(turns), turns, rotation)
+        return _Text(lines, frame, is_complex)

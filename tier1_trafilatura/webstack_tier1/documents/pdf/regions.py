@@ -8,6 +8,7 @@ import io
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 import liteparse
@@ -28,6 +29,10 @@ class Frame(NamedTuple):
     rotation_degrees: int
     """What the page asks of a viewer."""
 
+    @property
+    def is_upright(self) -> bool:
+        return self.rotation_degrees == 90 * self.quarter_turns
+
 
 class Grid(NamedTuple):
     box: Box
@@ -43,12 +48,23 @@ class Regions:
     upright_rules: list[Box] = field(default_factory=list)
 
 
-def find_regions(pdf: pypdfium2.PdfDocument, frames: Mapping[int, Frame]) -> dict[int, Regions]:
+def find_regions(pdf: pypdfium2.PdfDocument, body: bytes, frames: Mapping[int, Frame]) -> dict[int, Regions]:
     """By page number. A page that liteparse cannot read is missing, and will be set without its help."""
     if not frames:
         return {}
     numbers = list(frames)
-    parser = liteparse.LiteParse(
+    is_as_it_stands = len(frames) == len(pdf) and all(frame.is_upright for frame in frames.values())
+    try:
+        pages = _parser().parse(body if is_as_it_stands else _upright_copy(pdf, frames)).pages
+    except (liteparse.ParseError, pypdfium2.PdfiumError):
+        return {}
+    found = ((numbers[page.page_num - 1], page) for page in pages if page.width > 0)
+    return {number: _regions(page, frames[number].box) for number, page in found}
+
+
+@cache
+def _parser() -> liteparse.LiteParse:
+    return liteparse.LiteParse(
         ocr_enabled=False,  # It would download its models.
         quiet=True,
         continue_on_page_error=True,
@@ -58,12 +74,6 @@ def find_regions(pdf: pypdfium2.PdfDocument, frames: Mapping[int, Frame]) -> dic
         extract_blocks=True,
         extract_vector_graphics=True,
     )
-    try:
-        pages = parser.parse(_upright_copy(pdf, frames)).pages
-    except (liteparse.ParseError, pypdfium2.PdfiumError):
-        return {}
-    found = ((numbers[page.page_num - 1], page) for page in pages if page.width > 0)
-    return {number: _regions(page, frames[number].box) for number, page in found}
 
 
 def _upright_copy(pdf: pypdfium2.PdfDocument, frames: Mapping[int, Frame]) -> bytes:
@@ -71,7 +81,7 @@ def _upright_copy(pdf: pypdfium2.PdfDocument, frames: Mapping[int, Frame]) -> by
     with closing(pypdfium2.PdfDocument.new()) as copy, io.BytesIO() as saved:
         copy.import_pages(pdf, [number - 1 for number in frames])
         for index, frame in enumerate(frames.values()):
-            if frame.rotation_degrees != 90 * frame.quarter_turns:
+            if not frame.is_upright:
                 with closing(copy[index]) as page:
                     page.set_rotation(90 * frame.quarter_turns)
         copy.save(saved)

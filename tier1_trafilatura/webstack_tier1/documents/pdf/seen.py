@@ -2,6 +2,7 @@
 
 import ctypes
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
@@ -10,6 +11,7 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from webstack_common.words import count_words
+from webstack_tier1.documents.pdf.lines import Line
 from webstack_tier1.documents.pdf.words import Box, Word
 
 _UNMAPPED = re.compile("[\ufffd\ue000-\uf8ff]")
@@ -21,6 +23,7 @@ _MARGIN = 0.15
 _LETTER_POINTS, _OUTLINE_POINTS, _OUTLINE_KINDS, _LONG_OUTLINE_POINTS = 8, 300, 8, 200
 _MAX_OBJECTS = 20_000
 _MAX_GROUNDS = 500
+_RULE_POINTS, _FRAME_PATHS = 4, 3
 
 
 class Sheet:
@@ -67,6 +70,23 @@ class Sheet:
             return False
         return self._is_covered or self._has_outlined_letters(count)
 
+    def may_have_rules(self, lines: Sequence[Line], *, for_a_table: bool) -> bool:
+        """Whether a path may strike a word, or frame a table. Every page is asked, so the calls are bare."""
+        edges, paths, page = [ctypes.c_float() for _ in range(4)], 0, self._page.raw
+        count = pdfium.FPDFPage_CountObjects(page)
+        for index in range(min(count, _MAX_OBJECTS)):
+            item = pdfium.FPDFPage_GetObject(page, index)
+            kind = pdfium.FPDFPageObj_GetType(item)
+            if kind == pdfium.FPDF_PAGEOBJ_FORM and pdfium.FPDFFormObj_CountObjects(item) > count > 0:
+                if count < len(lines) + 2:  # The form holds the page's text.
+                    return True
+            elif kind == pdfium.FPDF_PAGEOBJ_PATH and pdfium.FPDFPageObj_GetBounds(item, *edges):
+                box = Box(*(edge.value for edge in edges))
+                paths += 1 + pdfium.FPDFPath_CountSegments(item) // 6
+                if paths >= (_FRAME_PATHS if for_a_table else _MAX_OBJECTS) or _may_strike(box, lines):
+                    return True
+        return False
+
     def _is_stamp(self, words: list[Word]) -> bool:
         left, bottom, right, top = self.box
         across, up = _MARGIN * (right - left) / 2, _MARGIN * (top - bottom)
@@ -106,6 +126,16 @@ def is_garbled(words: list[Word]) -> bool:
     """A font without a map to Unicode shows well and yields nonsense."""
     text = "".join(word.text for word in words)
     return len(_UNMAPPED.findall(text)) > len(text) / 3
+
+
+def _may_strike(path: Box, lines: Sequence[Line]) -> bool:
+    height = (path.bottom + path.top) / 2
+    return path.top - path.bottom < _RULE_POINTS < path.right - path.left and any(
+        0.1 < (height - line.baseline) / line.size < 0.6
+        and line.left - line.size < path.left
+        and path.right < line.right + line.size
+        for line in lines
+    )
 
 
 def _is_on(word: Word, boxes: list[Box]) -> bool:

@@ -17,7 +17,7 @@ QUICK_PAGES = 100
 _QUICK_SCANS = 3
 # Pages are set in fixed batches, so a page reads the same whichever part it comes in.
 _BATCH_PAGES = 20
-_PLAIN_COST_SHARE = 0.6
+_PLAIN_COST_SHARE, _SAFETY = 0.6, 1.3
 _MAX_SECONDS = 100  # The process ends itself soon after.
 
 
@@ -76,20 +76,25 @@ def _read_part(
 def _read_all(reader: PageReader, total: int, deadline: float) -> list[Page]:
     """A search needs the text of every page more than their layout, so that is given up first."""
     pages: list[Page] = []
-    started, chars = time.monotonic(), 0
-    while (
-        len(pages) < total and chars < MAX_CHARS and (len(pages) < QUICK_PAGES or time.monotonic() < deadline)
-    ):
-        now, done = time.monotonic(), len(pages)
-        page_seconds = (now - started) / done if done else 0
-        needs_seconds = page_seconds * (_BATCH_PAGES + _PLAIN_COST_SHARE * (total - done))
-        if done and (pages[-1].is_plain or (total > QUICK_PAGES and now + needs_seconds > deadline)):
-            batch = [reader.read_plain(done + 1)]
+    chars, batch_seconds, plain_seconds = 0, 0.0, 0.0
+    for first in range(1, total + 1, _BATCH_PAGES):
+        started, numbers = time.monotonic(), range(first, min(first + _BATCH_PAGES, total + 1))
+        if chars >= MAX_CHARS or (first > QUICK_PAGES and started > deadline):
+            break
+        rest_seconds = (plain_seconds or _PLAIN_COST_SHARE * batch_seconds) * (total - first) / _BATCH_PAGES
+        if first > QUICK_PAGES and started + batch_seconds + _SAFETY * rest_seconds > deadline:
+            batch = list(map(reader.read_plain, numbers))
+            plain_seconds = _averaged(plain_seconds, time.monotonic() - started)
         else:
-            batch = reader.read(range(done + 1, min(done + _BATCH_PAGES, total) + 1))
+            batch = reader.read(numbers)
+            batch_seconds = _averaged(batch_seconds, time.monotonic() - started)
         pages += batch
         chars += sum(len(page.markdown) for page in batch)
     return pages
+
+
+def _averaged(average: float, latest: float) -> float:
+    return (3 * average + latest) / 4 if average else latest
 
 
 def _recognise_all(reader: PageReader, pages: list[Page], deadline: float) -> list[Page]:

@@ -7,6 +7,7 @@ import ctypes
 import math
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import pypdfium2
@@ -119,22 +120,26 @@ class _Layer:
         self._name = ctypes.create_string_buffer(128)
 
     def words(self) -> list[Word]:
-        text, raw, words, run = self._text(), self._raw, [], None
+        text, raw, runs, words, run = self._text(), self._raw, self._runs, [], None
         for match in _WORD.finditer(text):
             start, end = match.span()
-            cuts, last_run = [end], _object_at(raw, end - 1)
-            # A word that ends in the text object where the last one ended lies wholly in it.
-            if last_run != run and (run := _object_at(raw, start)) != last_run:
-                cuts = self._baseline_changes(start, end, self._run(run, start)[0])
+            letters, last_run = match[0], _object_at(raw, end - 1)
             follows_space = start == 0 or text[start - 1] not in "\r\n"
-            for cut in cuts:
-                style, baseline = self._runs.get(run) or self._run(run, start)
-                left, right = self._extent(start, cut - 1, style.quarter_turns)
-                if letters := _clean(text[start:cut]):
-                    words.append(Word(letters, left, right, baseline, style, follows_space))
-                if cut < end:
-                    start, run, follows_space = cut, _object_at(raw, cut), False
+            # A word that ends in the text object where the last one ended lies wholly in it.
+            first_run = run if last_run == run else _object_at(raw, start)
+            style, baseline = runs.get(first_run) or self._run(first_run, start)
             run = last_run
+            if first_run != last_run and (cuts := self._baseline_changes(letters, start, style, baseline)):
+                for first, cut in pairwise([start, *cuts, end]):
+                    style, baseline = self._run(_object_at(raw, first), first)
+                    left, right = self._extent(first, cut - 1, style.quarter_turns)
+                    if part := _clean(text[first:cut]):
+                        words.append(
+                            Word(part, left, right, baseline, style, follows_space and first == start)
+                        )
+            elif (letters.isascii() and letters.isprintable()) or (letters := _clean(letters)):
+                left, right = self._extent(start, end - 1, style.quarter_turns)
+                words.append(Word(letters, left, right, baseline, style, follows_space))
         return words
 
     def _text(self) -> str:
@@ -153,11 +158,13 @@ class _Layer:
         x, y = self._x.value, self._y.value
         return (y, -x, -y, x)[quarter_turns]
 
-    def _baseline_changes(self, start: int, end: int, style: Style) -> list[int]:
-        baselines = [self._baseline(index, style.quarter_turns) for index in range(start, end)]
-        slack = style.size * _SAME_BASELINE_EMS
-        steps = range(1, len(baselines))
-        return [*(start + at for at in steps if abs(baselines[at] - baselines[at - 1]) > slack), end]
+    def _baseline_changes(self, word: str, start: int, style: Style, baseline: float) -> list[int]:
+        slack, turns = style.size * _SAME_BASELINE_EMS, style.quarter_turns
+        # Some programs draw each letter by itself. Within a plain word, none is raised.
+        if word.isalpha() and abs(self._baseline(start + len(word) - 1, turns) - baseline) <= slack:
+            return []
+        baselines = [self._baseline(start + at, turns) for at in range(len(word))]
+        return [start + at for at in range(1, len(word)) if abs(baselines[at] - baselines[at - 1]) > slack]
 
     def _extent(self, first: int, last: int, quarter_turns: int) -> tuple[float, float]:
         box = self._box
@@ -206,6 +213,4 @@ class _Layer:
 
 
 def _clean(text: str) -> str:
-    if text.isascii() and text.isprintable():
-        return text
     return text.translate(_CLEANUP).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
