@@ -69,6 +69,7 @@ class Reason(StrEnum):
     CONVERTER_UNAVAILABLE = auto()
     SEARCH_UNAVAILABLE = auto()
     ANSWER_UNAVAILABLE = auto()
+    STORAGE_UNAVAILABLE = auto()
     OVERLOADED = auto()
     INTERNAL = auto()
     TIMEOUT = auto()
@@ -133,6 +134,7 @@ RULES: dict[Reason, Rule] = {
     _R.CONVERTER_UNAVAILABLE: Rule(_C.UNAVAILABLE, _STOP, 0, True, "The converter is down. Try again; `webstack doctor` names the cause."),
     _R.SEARCH_UNAVAILABLE: Rule(_C.UNAVAILABLE, _STOP, 0, True, "No search engine answered. Try again; `webstack doctor` names the cause."),
     _R.ANSWER_UNAVAILABLE: Rule(_C.UNAVAILABLE, _STOP, 0, True, "No model answered. Use extract with a query instead."),
+    _R.STORAGE_UNAVAILABLE: Rule(_C.UNAVAILABLE, _STOP, 0, True, "The job storage cannot be used. Try again; `webstack doctor` names the cause."),
     _R.OVERLOADED: Rule(_C.UNAVAILABLE, _SKIP, 0, True, "The server is at its limit. Try again in a moment."),
     _R.INTERNAL: Rule(_C.UNAVAILABLE, _SKIP, 0, True, "The server met an unexpected fault. Its log has the request id."),
     _R.TIMEOUT: Rule(_C.TIMEOUT, _STOP, 0, True, "The site took too long. Try again later."),

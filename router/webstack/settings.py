@@ -66,6 +66,7 @@ def _matching(pattern: str, expected: str) -> AfterValidator:
 Stripped = BeforeValidator(lambda value: value.strip() if isinstance(value, str) else value)
 Key = Annotated[SecretStr, Stripped, _matching(r"[!-~]+", "ASCII with no spaces")]
 ValkeyUrl = Annotated[SecretStr, Stripped, _matching(r"(valkey|redis)s?://\S+", "a valkey:// URL")]
+PostgresUrl = Annotated[SecretStr, Stripped, _matching(r"postgres(ql)?://\S+", "a postgresql:// URL")]
 HeaderName = Annotated[
     str, Lowered, _matching(r"(?!proxy-|host$)[a-z0-9_-]+", "a header, not Host or Proxy-*")
 ]
@@ -180,6 +181,12 @@ class Settings(AdapterSettings, GuardSettings):
     """Shares the cache and the learned routes between routers."""
     limiter_url: ValkeyUrl | None = None
     """Shares politeness, the Brave gap and single-flight between routers."""
+    jobs_url: PostgresUrl | None = None
+    """Shares crawl jobs between routers, which need the same `SECRET` and `LIMITER_URL`. Unset: SQLite."""
+    jobs_days: float = Field(default=14, gt=0, le=36_500)
+    """How long a job's results are kept after it ends."""
+    webhook_secret: Key | None = None
+    """Signs a job's webhooks. Unset: the bearer token does."""
 
     @property
     def engine_order(self) -> list[EngineName]:
@@ -198,6 +205,8 @@ class Settings(AdapterSettings, GuardSettings):
     @model_validator(mode="after")
     def _check_needs(self) -> Self:
         needs = [
+            ("SECRET", self.secret, "WEBSTACK_JOBS_URL", self.jobs_url),
+            ("LIMITER_URL", self.limiter_url, "WEBSTACK_JOBS_URL", self.jobs_url),
             (
                 "WORKER_TOKEN",
                 self.worker_token,

@@ -14,9 +14,13 @@ from webstack.core.answer import Answerer
 from webstack.core.changes import Comparer
 from webstack.core.extract import Extractor
 from webstack.core.health import Check
+from webstack.core.job_host import JobHost
+from webstack.core.jobs import JobService
 from webstack.core.logins import LoginDesk
 from webstack.core.map import Mapper
 from webstack.core.stack import Stack
+from webstack.crawl.database import PostgresDatabase, SqliteDatabase
+from webstack.crawl.store import JobStore
 from webstack.digest.excerpt import Reranker
 from webstack.digest.semantic import OnnxReranker
 from webstack.discover.visitor import Visitor
@@ -57,6 +61,7 @@ from webstack.state.folder_limiter import FolderLimiter
 from webstack.state.limiter import Limiter
 from webstack.state.metrics import Metrics
 from webstack.state.routes import Routes
+from webstack.state.seal import Seal
 from webstack.state.secrets import load_secret
 from webstack.state.sqlite_store import open_sqlite_store
 from webstack.state.store import Store
@@ -113,6 +118,8 @@ async def open_stack(settings: Settings) -> AsyncIterator[Stack]:
         checks: list[Check] = [
             part.health for part in (searcher, *tiers, store, limiter, telemetry, blocklists, answerer, desk)
         ]
+        jobs = await _jobs(settings, secret, Visitor(fetcher, reader, cache), opened)
+        checks.append(jobs.health)
         yield Stack(
             searcher=searcher,
             extractor=extractor,
@@ -120,6 +127,7 @@ async def open_stack(settings: Settings) -> AsyncIterator[Stack]:
             mapper=Mapper(Visitor(fetcher, reader, cache)),
             answerer=answerer,
             logins=desk,
+            jobs=jobs,
             checks=checks,
             cache=cache,
             routes=routes,
@@ -177,6 +185,20 @@ async def _vault_rows(settings: Settings, opened: AsyncExitStack) -> VaultRows:
     from webstack.state.vault_valkey import open_valkey_rows
 
     return await opened.enter_async_context(open_valkey_rows(_plain(settings.store_url)))
+
+
+async def _jobs(settings: Settings, secret: str, visitor: Visitor, opened: AsyncExitStack) -> JobService:
+    url, folder = _plain(settings.jobs_url), settings.data_dir
+    host = JobHost(
+        PostgresDatabase(url) if url else SqliteDatabase(folder / "jobs.db"),
+        JobStore(Seal(secret)),
+        visitor,
+        engine_place=url or folder / "jobs-engine.db",
+        webhook_secret=lambda: (
+            _plain(settings.webhook_secret or settings.token) or load_secret(folder / "token")
+        ),
+    )
+    return JobService(await opened.enter_async_context(aclosing(host)), settings.jobs_days * 86_400)
 
 
 async def _limiter(settings: Settings, opened: AsyncExitStack) -> Limiter:

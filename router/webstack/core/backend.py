@@ -6,6 +6,7 @@ from typing import Protocol
 
 from webstack.models.acquire import AcquireRequest, AcquireResponse
 from webstack.models.answer import AnswerRequest, AnswerResponse
+from webstack.models.crawl import CrawlRequest, Job, JobResults, Jobs, ResultsRequest
 from webstack.models.extract import ExtractRequest, ExtractResponse
 from webstack.models.health import Health
 from webstack.models.map import MapRequest, MapResponse
@@ -22,7 +23,24 @@ class Caller:
     request_id: str = field(default_factory=lambda: secrets.token_hex(8))
 
 
+class JobBackend(Protocol):
+    async def list(self) -> Jobs | Failure: ...
+
+    async def results(self, job_id: str, request: ResultsRequest) -> JobResults | Failure: ...
+
+    async def cancel(self, job_id: str) -> Job | Failure: ...
+
+    async def resume(self, job_id: str) -> Job | Failure: ...
+
+    async def delete(self, job_id: str) -> Job | Failure: ...
+
+
 class Backend(Protocol):
+    @property
+    def jobs(self) -> JobBackend: ...
+
+    async def crawl(self, request: CrawlRequest, caller: Caller | None = None) -> Job | Failure: ...
+
     async def search(
         self, request: SearchRequest, caller: Caller | None = None
     ) -> SearchResponse | Failure: ...

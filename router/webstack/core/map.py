@@ -51,7 +51,7 @@ class Mapper:
             warnings.append(_LATE)
         if found.overflowed:
             warnings.append(_OVERFLOW.format(len(links), "add exclude" if request.query else "raise limit"))
-        elif len(links) < 2 and found.section:
+        elif len(links) < 2 and found.scope.folder:
             warnings.append(_ONLY_SECTION)
         elif not links:
             warnings.append("No link was found. Try another source, or exclude less.")

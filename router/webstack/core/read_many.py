@@ -35,6 +35,8 @@ class Patience:
     """The longest that it is waited for, without a page from it."""
     deadline: float = math.inf
     on_wait: Callable[[str, float], None] = lambda site, seconds: None
+    is_one_of_many: bool = False
+    """The URLs are a few of a job's, so even a lone one waits."""
 
 
 async def read_many(
@@ -50,7 +52,8 @@ async def read_many(
     `per_site` is for reads that each have a time of their own: they wait for their site here, and so
     do not spend it in line.
     """
-    if len(urls) == 1:  # Its caller can choose whether to wait. A task group would add a tenth to a hit.
+    # Its caller can choose whether to wait. A task group would add a tenth to a hit.
+    if len(urls) == 1 and not patience.is_one_of_many:
         await deliver(0, await read(0, parse_target(urls[0])))
         return
     targets = list(map(parse_target, urls))
@@ -64,10 +67,8 @@ async def read_many(
             busy_since.pop(site, None)
             return None
         now, stated = anyio.current_time(), failure.retry_after_seconds
-        if (
-            stated is None and counts[site] == 1
-        ):  # Our own pace is not the cause, so waiting is a blind guess.
-            return None
+        if stated is None and counts[site] == 1 and not patience.is_one_of_many:
+            return None  # Our own pace is not the cause, so waiting is a blind guess.
         seconds = _UNSTATED_WAIT_SECONDS * 2**retries if stated is None else stated
         until = min(
             busy_since.setdefault(site, now) + patience.seconds, patience.deadline - _TIME_TO_READ_SECONDS

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import structlog
 
@@ -13,10 +13,12 @@ from webstack.core.answer import Answerer
 from webstack.core.backend import Caller
 from webstack.core.extract import Extractor
 from webstack.core.health import Check, check_health
+from webstack.core.jobs import JobService
 from webstack.core.logins import LoginDesk
 from webstack.core.map import Mapper
 from webstack.models.acquire import AcquireRequest, AcquireResponse
 from webstack.models.answer import AnswerRequest, AnswerResponse
+from webstack.models.crawl import CrawlRequest, Job
 from webstack.models.extract import ExtractRequest, ExtractResponse
 from webstack.models.health import Health
 from webstack.models.map import MapRequest, MapResponse
@@ -42,6 +44,7 @@ class Stack:
     mapper: Mapper
     answerer: Answerer
     logins: LoginDesk
+    jobs: JobService
     checks: Sequence[Check]
     cache: SealedCache
     routes: Routes
@@ -69,6 +72,10 @@ class Stack:
     async def answer(self, request: AnswerRequest, caller: Caller | None = None) -> AnswerResponse | Failure:
         return await self._call("answer", caller, request.question, lambda: self.answerer.answer(request))
 
+    async def crawl(self, request: CrawlRequest, caller: Caller | None = None, **how: Any) -> Job | Failure:
+        """`how` is for `JobService.start`."""
+        return await self._call("crawl", caller, None, lambda: self.jobs.start(request, **how))
+
     async def health(self) -> Health:
         return await check_health(self.checks)
 
@@ -91,6 +98,8 @@ class Stack:
         if query:
             trace.query_fingerprint = self.cache.fingerprint(query)
             trace.query_chars, trace.query_words = len(query), count_words(query)
+        if operation != "crawl":
+            self.jobs.host.throttle.note_call()
         try:
             with tracing(trace), structlog.contextvars.bound_contextvars(request_id=caller.request_id):
                 result = await self._admit(work)

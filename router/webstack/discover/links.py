@@ -1,40 +1,20 @@
-"""The links that one map has found, and which links belong in it."""
+"""The links that one map has found."""
 
-import fnmatch
-import re
 from collections.abc import Iterable
-from urllib.parse import unquote
-
-from ada_url import join_url
 
 from webstack.discover.listings import Entry
+from webstack.discover.scope import Scope, page_key, resolve
+from webstack.discover.traps import is_calendar, spend_calendar_link
 from webstack.models.map import MapLink, MapRequest, MapSource
-from webstack.policy.robots import RobotsRules
-from webstack.read.target import Target, parse_target
-from webstack.search.merge import identity
-from webstack_common.failures import Failure
-from webstack_common.sites import SiteList
+from webstack.read.target import Target
 
 MAX_LINKS = 100_000
 _MAX_TITLE_CHARS = 200
-_ASSET = re.compile(r"\.(?:css|png|jpe?g|gif|svg|webp|avif|ico|woff2?|ttf|mp[34]|webm|min\.js)$", re.I)
-# Not any name with a dot: `/docs/v2.1` and `/learn/node.js` are folders.
-_PAGE_FILE = re.compile(r"/[^/]*\.(?:[sx]?html?|php|aspx?|jsp|md|txt|pdf|xml|gz|rss|atom)$", re.I)
-
-
-def resolve(url: str, base: str) -> Target | None:
-    try:
-        target = parse_target(join_url(base, url.strip()))
-    except ValueError:
-        return None
-    return None if isinstance(target, Failure) else target
 
 
 class FoundLinks:
-    def __init__(self, request: MapRequest, home: Target, blackouts: SiteList) -> None:
-        self.section = _section(home)
-        """The folder that the map keeps to, with no last slash."""
-        self.robots = RobotsRules("")
+    def __init__(self, request: MapRequest, scope: Scope) -> None:
+        self.scope = scope
         self.links: dict[str, MapLink] = {}
         self.notes: dict[str, str] = {}
         """By URL: what llms.txt says of a link."""
@@ -42,35 +22,36 @@ class FoundLinks:
         """Those that gave a link, new or not."""
         self.overflowed = False
         """The search ended for want of room."""
-        self._homes = {_home(home)}
-        self._subdomains = request.include_subdomains
-        self._excluded = [_pattern(text) for text in request.exclude]
-        self._blackouts = blackouts
+        self.met_a_calendar = False
         # A query ranks the whole site, so it cannot stop at the limit.
         self._room = MAX_LINKS if request.query else request.limit
+        self._include_endless = request.include_endless
+        self._calendars: dict[int, int] = {}
         self._dead: set[str] = set()
 
     @property
     def is_full(self) -> bool:
         return len(self.links) >= self._room
 
-    def move(self, home: Target) -> None:
-        """The URL redirects here. A front page that goes to `/en/home` still stands for the whole site."""
-        self._homes.add(_home(home))
-        if self.section and not f"{home.path}/".startswith(f"{self.section}/"):
-            self.section = _section(home)
-
     def add(self, entries: Iterable[Entry], base: str, source: MapSource) -> list[Target]:
         """Returns those that belong in the map, new or not."""
-        belonging = []
+        belonging, page = [], resolve(base, base)
+        on_calendar = source is MapSource.SPIDER and not self._include_endless and page and is_calendar(page)
         for entry in entries:
             target = resolve(entry.url, base)
-            if not (target and self._belongs(target)):
+            if not target or (key := page_key(target)) in self._dead:
                 continue
-            if (key := identity(target)) not in self.links and self.is_full:
-                self.overflowed = True
-                break
-            link = self.links.setdefault(key, MapLink(url=target.url, source=source))
+            if key not in self.links:
+                if self.scope.why_not(target):
+                    continue
+                if on_calendar and not spend_calendar_link(self._calendars, target):
+                    self.met_a_calendar = True
+                    continue
+                if self.is_full:
+                    self.overflowed = True
+                    break
+                self.links[key] = MapLink(url=target.url, source=source)
+            link = self.links[key]
             link.title = link.title or tidy(entry.title)
             if entry.notes:
                 self.notes.setdefault(link.url, entry.notes)
@@ -80,38 +61,9 @@ class FoundLinks:
 
     def drop(self, target: Target) -> None:
         """The link is dead, whoever names it."""
-        self._dead.add(identity(target))
-        self.links.pop(identity(target), None)
-
-    def _belongs(self, target: Target) -> bool:
-        home = _home(target)
-        return (
-            (
-                home in self._homes
-                or (self._subdomains and any(home.endswith(f".{own}") for own in self._homes))
-            )
-            and f"{target.path}/".startswith(f"{self.section}/")
-            and identity(target) not in self._dead
-            and not _ASSET.search(target.path)
-            and not any(pattern.match(unquote(target.url)) for pattern in self._excluded)
-            and target.host not in self._blackouts
-            and (home not in self._homes or self.robots.allows(target.url))
-        )
+        self._dead.add(page_key(target))
+        self.links.pop(page_key(target), None)
 
 
 def tidy(title: str | None) -> str | None:
     return " ".join((title or "").split())[:_MAX_TITLE_CHARS] or None
-
-
-def _section(target: Target) -> str:
-    return _PAGE_FILE.sub("", target.path).rstrip("/")
-
-
-def _home(target: Target) -> str:
-    """Sitemaps often name their own site with the other scheme, or with `www` where it has none."""
-    return target.origin.partition("://")[2].removeprefix("www.")
-
-
-def _pattern(text: str) -> re.Pattern[str]:
-    literal = re.sub(r"[?\[]", r"[\g<0>]", unquote(text))
-    return re.compile(fnmatch.translate(f"*{literal}*"), re.I)

@@ -87,7 +87,10 @@ class Visitor:
             return status_failure(file) or await to_thread.run_sync(parse, file, abandon_on_cancel=True)
 
     async def _page(self, target: Target, fresh: bool) -> Listing | Failure:
-        options = replace(self.options, max_age_seconds=0 if fresh else CACHE_SECONDS, for_links=True)
+        max_age = 0 if fresh else CACHE_SECONDS
+        options = replace(
+            self.options, max_age_seconds=max_age, for_links=True, links_suffice=True, is_bulk=True
+        )
         budget = replace(Budget.of(BudgetedRequest()), deadline=anyio.current_effective_deadline())
         outcome = await self.reader.read(target, budget, options)
         if not outcome.reading:

@@ -11,9 +11,11 @@ import httpx
 from pydantic import ValidationError
 
 from webstack.core.backend import Caller
+from webstack.faces.remote_jobs import RemoteJobs
 from webstack.models.acquire import AcquireRequest, AcquireResponse
 from webstack.models.answer import AnswerRequest, AnswerResponse
 from webstack.models.base import Reply, Request
+from webstack.models.crawl import CrawlRequest, Job
 from webstack.models.envelope import Envelope
 from webstack.models.extract import ExtractRequest, ExtractResponse
 from webstack.models.health import Health
@@ -29,6 +31,7 @@ T = TypeVar("T", bound=Reply)
 
 _CONNECT_SECONDS = 10
 _USUAL_SECONDS = 90  # The deepest mode's deadline.
+_MOST_SECONDS = 600  # A job's deadline is not its call's.
 _GRACE_SECONDS = 30  # The server answers by its own deadline, so ours only catches one that hangs.
 
 _BAD_TOKEN = Failure(
@@ -72,6 +75,13 @@ class Remote:
     async def answer(self, request: AnswerRequest, caller: Caller | None = None) -> AnswerResponse | Failure:
         return await self._ask("answer", AnswerResponse, request)
 
+    async def crawl(self, request: CrawlRequest, caller: Caller | None = None) -> Job | Failure:
+        return await self._ask("crawl", Job, request)
+
+    @property
+    def jobs(self) -> RemoteJobs:
+        return RemoteJobs(self)
+
     async def health(self) -> Health | Failure:
         return await self._ask("health", Health)
 
@@ -82,12 +92,14 @@ class Remote:
     def logins(self) -> "RemoteLogins":
         return RemoteLogins(self)
 
-    async def _ask(self, route: str, model: type[T], request: Request | None = None) -> T | Failure:
+    async def _ask(
+        self, route: str, model: type[T], request: Request | None = None, method: str = "GET"
+    ) -> T | Failure:
         body = request.model_dump(mode="json", exclude_unset=True) if request else None
-        seconds = getattr(request, "deadline_seconds", None) or _USUAL_SECONDS
+        seconds = min(getattr(request, "deadline_seconds", None) or _USUAL_SECONDS, _MOST_SECONDS)
         try:
             with anyio.fail_after(seconds + _GRACE_SECONDS):
-                response = await self.client.request("POST" if request else "GET", route, json=body)
+                response = await self.client.request("POST" if request else method, route, json=body)
         except TimeoutError:
             return _SILENT
         except httpx.HTTPError as error:

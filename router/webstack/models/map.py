@@ -5,7 +5,8 @@ from typing import Annotated
 
 from pydantic import ConfigDict, Field
 
-from webstack.models.base import AnyCase, Reply, Request
+from webstack.models.base import AnyCase, Reply
+from webstack.models.scope import ScopeRequest
 from webstack.models.search import Words
 
 
@@ -17,7 +18,7 @@ class MapSource(StrEnum):
     SPIDER = auto()
 
 
-class MapRequest(Request):
+class MapRequest(ScopeRequest):
     model_config = ConfigDict(
         json_schema_extra={
             "examples": [{"url": "https://docs.python.org/3/", "query": "asyncio", "limit": 20}]
@@ -30,12 +31,8 @@ class MapRequest(Request):
     """The most links to return."""
     source: Annotated[list[Annotated[MapSource, AnyCase]], Field(max_length=10), Words] = [MapSource.AUTO]
     """Where to look: one or several. `auto` reads the site's own lists, and crawls if they hold little."""
-    exclude: Annotated[list[Annotated[str, Field(max_length=300)]], Field(max_length=50), Words] = []
-    """Leave out each URL that holds one of these, such as `/tag/`. `*` stands for any text."""
     query: str | None = Field(default=None, max_length=1000, repr=False)
     """Rank the links by how well their URLs and titles match this."""
-    include_subdomains: bool = False
-    """Keep links to the subdomains of the site too."""
     fresh: bool = False
     """Skip the cache."""
     login: bool = False

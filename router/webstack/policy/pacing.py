@@ -1,8 +1,9 @@
 """When a site may be asked: whose turn it is, the gap between reads, and the pauses that it asks for."""
 
 import math
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
@@ -15,6 +16,8 @@ from webstack_common.sites import parents
 from webstack_common.wire import Snapshot
 
 MAX_SITE_PAUSE_SECONDS = 3600
+_MOST_YIELD_SECONDS = 20.0  # So that a job still ends beside calls that never do.
+_YIELD_POLL_SECONDS = 0.05
 
 
 class Addressed(Protocol):
@@ -39,6 +42,7 @@ class Pacer:
     site_gaps: Mapping[str, float]
     lines: Limiter = field(default_factory=LocalLimiter)
     """Where a caller's reads wait behind each other, so that only one of them stands in the site's line."""
+    _calls_waiting: Counter[str] = field(default_factory=Counter)
 
     def pace(self, page: Addressed) -> Pace:
         named = next((site for site in parents(page.host) if site in self.site_gaps), None)
@@ -48,6 +52,21 @@ class Pacer:
 
     async def pause(self, key: str, seconds: float) -> None:
         await self.limiter.pause(key, seconds)
+
+    @contextmanager
+    def call_waiting(self, key: str) -> Iterator[None]:
+        self._calls_waiting[key] += 1
+        try:
+            yield
+        finally:
+            self._calls_waiting[key] -= 1
+            if not self._calls_waiting[key]:
+                del self._calls_waiting[key]
+
+    async def let_calls_pass(self, key: str) -> None:
+        with anyio.move_on_after(_MOST_YIELD_SECONDS):
+            while key in self._calls_waiting:  # noqa: ASYNC110 (one read at a site waits here)
+                await anyio.sleep(_YIELD_POLL_SECONDS)
 
     async def wait_out(self, key: str, patience_seconds: float = 0) -> Failure | None:
         """Sit out a pause. One that outlasts the patience or the deadline fails at once."""
@@ -83,6 +102,8 @@ class Turn:
     pacer: Pacer
     callers: tuple[str, ...] = ()
     """The call, and then its client. Callers take turns at each level."""
+    yields: bool = False
+    """A job's read. All jobs share one place in a site's line, and take it only when no call waits."""
     _taken: set[str] = field(default_factory=set)
     _inside: str | None = None
     _left_the_line: anyio.Event = field(default_factory=anyio.Event)
@@ -138,6 +159,7 @@ class Turn:
         if refusal := await pacer.wait_out(pause_key):
             return refusal
         async with AsyncExitStack() as line:
+            line.enter_context(nullcontext() if self.yields else pacer.call_waiting(pace.key))
             await self._line_up(pace, line)
             if refusal := await pacer.wait_out(pause_key):  # One may begin at any time.
                 return refusal
@@ -155,8 +177,10 @@ class Turn:
     async def _line_up(self, pace: Pace, line: AsyncExitStack) -> None:
         if not self._has_a_place_ahead:
             with anyio.CancelScope() as self._behind_its_caller:
-                for level, caller in enumerate(self.callers):
+                for level, caller in enumerate(("jobs",) if self.yields else self.callers):
                     await line.enter_async_context(self.pacer.lines.lease(f"{pace.key} {level} {caller}"))
+                if self.yields:
+                    await self.pacer.let_calls_pass(pace.key)
 
     async def _take_a_place(self, pace: Pace, place: AsyncExitStack) -> None:
         slot = self.pacer.limiter.slot(

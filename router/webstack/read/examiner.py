@@ -60,7 +60,7 @@ class Examiner:
         has_expired = (
             options.login and isinstance(verdict, Failure) and verdict.reason is Reason.LOGIN_REQUIRED
         )
-        for_links = options.for_links and not has_expired
+        for_links = options.links_suffice and not has_expired
         if for_links and isinstance(document, Document) and _only_links_will_do(document, verdict):
             return Reading.of(_warned(document, warnings), snapshot, tier, Acceptance.PARTIAL)
         if isinstance(verdict, Failure):

@@ -69,9 +69,9 @@ class Fetcher:
     hop_seconds: float
 
     @contextmanager
-    def session(self) -> Iterator[ReadSession]:
+    def session(self, *, yields: bool = False) -> Iterator[ReadSession]:
         trace = current_trace()
-        turn = Turn(self.pacer, (trace.request_id, trace.client) if trace else ())
+        turn = Turn(self.pacer, (trace.request_id, trace.client) if trace else (), yields)
         with closing(turn), self.memory.reservation() as memory:
             yield ReadSession(turn, memory)
 

@@ -8,6 +8,7 @@ import anyio
 
 from webstack.logins.login import Login
 from webstack.models.extract import Tier
+from webstack.read.outcome import Reading
 from webstack.read.target import Target
 from webstack_common.actions import PageAction, ScreenshotOptions, total_wait_ms
 from webstack_common.wire import ConvertOptions, PageRequest
@@ -42,7 +43,15 @@ class ReadOptions:
     """Any cached copy will do: a cursor points into it."""
     store: bool = True
     for_links: bool = False
-    """The page's links are what counts, so it is read as HTML, with its menus."""
+    """The page's links are wanted too, so it is read as HTML, with its menus, and by no adapter."""
+    links_suffice: bool = False
+    """A stub or a login page is let through for its links, as `partial`. It is not the page."""
+    is_bulk: bool = False
+    """One of a map's or a job's many reads, so it keeps the site's `Crawl-delay`."""
+    yields: bool = False
+    """Nobody waits for it, so calls go first at its site."""
+    previous: Reading | None = None
+    """A copy kept outside the cache, for the origin to confirm."""
     browsing: Browsing | None = None
     login_of: Target | None = None
     """The URL that the caller named. Pages of its origin are read with its login, if one is kept."""

@@ -45,7 +45,7 @@ def cache_lifetime(
     """None: it is not stored."""
     reading, failure = outcome.reading, outcome.failure
     if not options.store or (
-        options.for_links and not (reading and reading.acceptance is Acceptance.ACCEPTED)
+        options.links_suffice and not (reading and reading.acceptance is Acceptance.ACCEPTED)
     ):
         return None  # A page may have been let through for its links alone.
     if failure and options.login:  # It may be about the login, which the site can take back or renew.

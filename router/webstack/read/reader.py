@@ -104,7 +104,7 @@ class Reader:
             pdf = await self._parts.find(target, options, not_before)
             if outcome := (pdf and await self._parts.read(target, options, pdf)) or served:
                 return outcome
-            with self.fetcher.session() as session:
+            with self.fetcher.session(yields=options.yields) as session:
                 key = self.pages.cache.fingerprint(self.pages.key(target, options))
                 if other := self._under_way.get(key):
                     await session.turn.give_way_to(other, target)
@@ -121,7 +121,7 @@ class Reader:
                     if pdf and (outcome := await self._parts.read(target, options, pdf)):
                         return outcome
                     held = copies[0] if copies else None
-                    previous = held.outcome.reading if held and _suits(held, options) else None
+                    previous = held.outcome.reading if held and _suits(held, options) else options.previous
                     self._under_way[key] = session.turn
                     try:
                         await self._climb(ladder, StepInput(target, options, session, previous), budget)
@@ -152,7 +152,7 @@ class Reader:
         failing = frozenset() if options.tier else await self.routes.skipped(target.site, _segment(target))
         steps = self.planner.plan(target, options, is_deep=budget.is_deep, failing=failing)
         async with (
-            self.fetcher.crawl_delay(target, given.session) if options.for_links else nullcontext() as refusal
+            self.fetcher.crawl_delay(target, given.session) if options.is_bulk else nullcontext() as refusal
         ):
             if refusal:
                 ladder.verdict = refusal

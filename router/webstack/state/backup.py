@@ -15,7 +15,7 @@ from webstack.state.sqlite_file import connect, create_database, is_damage, remo
 from webstack.state.vault import Change, VaultError, reseal
 from webstack.state.vault_file import VAULT_FILE, change_rows, read_rows, write_rows
 
-DATABASES = ("cache.db", "telemetry.db")
+DATABASES = ("cache.db", "telemetry.db", "jobs.db")
 FILES = (*DATABASES, "secret", "token", VAULT_FILE)
 _CONTENTS = "comment"  # This header lists the files, since an archive cut between two of them looks whole.
 _LOCK_WAIT_SECONDS = 10.0

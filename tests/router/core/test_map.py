@@ -6,7 +6,7 @@ import pytest
 from tests.support.pages import CHALLENGE, SHELL, article
 from tests.support.site import Site
 from tests.support.stack import open_test_stack
-from webstack.discover import walk
+from webstack.discover import site_lists, walk
 from webstack.models.map import MapRequest
 from webstack_common.failures import Reason
 from webstack_common.wire import Snapshot, WorkerReply
@@ -112,7 +112,7 @@ async def test_an_endless_site_is_crawled_only_so_far(stack, site, monkeypatch):
 
 
 async def test_endless_indexes_are_read_only_so_far(stack, site, monkeypatch):
-    monkeypatch.setattr(walk, "MAX_SITEMAPS", 3)
+    monkeypatch.setattr(site_lists, "MAX_SITEMAPS", 3)
     site.handle("*", lambda exchange: exchange.reply(sitemap(f"{exchange.seen.path}x", item="sitemap")))
     response = await map_of(stack, site.url("/sitemap.xml"))
     assert len(site.requests) == 1 + 3

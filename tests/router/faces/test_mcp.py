@@ -30,9 +30,9 @@ async def call(request, server):
 async def test_the_tools_are_small_and_say_which_can_act(can_answer):
     async with Client(create_mcp(lambda: None, can_answer=can_answer)) as client:
         tools = await client.list_tools()
-    names = {"web_search", "web_extract", "web_acquire", "web_map", "web_health", "web_browse"}
+    names = {"web_search", "web_extract", "web_acquire", "web_map", "web_crawl", "web_health", "web_browse"}
     assert {tool.name for tool in tools} == names | ({"web_answer"} if can_answer else set())
-    assert [tool.name for tool in tools if not tool.annotations.read_only_hint] == ["web_browse"]
+    assert [tool.name for tool in tools if not tool.annotations.read_only_hint] == ["web_crawl", "web_browse"]
     definitions = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])
     assert len(definitions) < 6000
     assert not re.search("anyOf|oneOf|additionalProperties", definitions)

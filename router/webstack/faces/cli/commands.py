@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from webstack.faces.cli import options as o
+from webstack.faces.cli.crawl_commands import crawl_commands
 from webstack.faces.cli.login_commands import login_commands
 from webstack.faces.cli.operator_commands import operator_commands
 from webstack.faces.cli.options import option
@@ -27,6 +28,7 @@ app = typer.Typer(
     "as part of the Crawl4AI project (https://github.com/unclecode/crawl4ai).",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
+app.add_typer(crawl_commands)
 app.add_typer(operator_commands)
 app.add_typer(login_commands)
 

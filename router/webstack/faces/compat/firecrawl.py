@@ -1,6 +1,6 @@
 """Firecrawl's v2 API. It stands at the root, because firecrawl-py drops a base URL's path."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
@@ -58,7 +58,7 @@ class Call(Fields):
 
 
 class ScrapeOptions(Call):
-    refused = (
+    refused: ClassVar[tuple[str, ...]] = (
         *("headers", "profile", "lockdown", "minAge"),
         *("zeroDataRetention", "redactPII", "checkPromptInjection", "threatProtection"),
     )
@@ -215,12 +215,10 @@ async def map_urls(call: Map, http: Request) -> Response:
     return JSONResponse({"success": True, "links": links, **_warning(call.warnings + found.warnings)})
 
 
-@router.post("/crawl")
-@router.post("/batch/scrape")
 @router.post("/extract")
 @router.post("/agent")
 async def lacking(http: Request) -> Response:
-    detail = f"Web Stack does not support {http.scope['path']}. Use search, map and scrape."
+    detail = f"Web Stack does not support {http.scope['path']}. Use search, map, scrape and crawl."
     return turn_away(http, Failure(Reason.INVALID_REQUEST, detail))
 
 
@@ -257,6 +255,20 @@ def _listed(hit: Hit, position: int) -> dict[str, Any]:
 
 
 async def _document(http: Request, url: str, source: Source, options: ScrapeOptions) -> dict[str, Any]:
+    document = await page_document(url, source, options)
+    if source.screenshot:
+        document["screenshot"] = await publish(http, source.screenshot, url)
+    if done := source.actions:
+        files = {
+            name: [await publish(http, file, url) for file in getattr(done, name)]
+            for name in ("screenshots", "pdfs")
+        }
+        document["actions"] = done.model_dump(mode="json") | files
+    return document
+
+
+async def page_document(url: str, source: Source, options: ScrapeOptions) -> dict[str, Any]:
+    """Without what a browser captured."""
     metadata = {
         "title": source.title,
         "description": source.description,
@@ -281,14 +293,6 @@ async def _document(http: Request, url: str, source: Source, options: ScrapeOpti
     }
     if "links" in options.formats:
         document["links"] = [link.url for link in source.links or ()]
-    if source.screenshot:
-        document["screenshot"] = await publish(http, source.screenshot, url)
-    if done := source.actions:
-        files = {
-            name: [await publish(http, file, url) for file in getattr(done, name)]
-            for name in ("screenshots", "pdfs")
-        }
-        document["actions"] = done.model_dump(mode="json") | files
     if options.change_tracking and source.change:
         document["changeTracking"] = options.change_tracking.reply(source.change)
     document["metadata"] = {name: value for name, value in metadata.items() if value is not None}

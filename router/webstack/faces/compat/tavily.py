@@ -8,11 +8,14 @@ from pydantic import BeforeValidator, Field
 
 from webstack.core.backend import Caller
 from webstack.faces.compat.calls import Clock, map_site, read_pages, search_web
-from webstack.faces.compat.fields import Fields, token_anywhere
+from webstack.faces.compat.fields import Fields, token_anywhere, validating
 from webstack.faces.compat.wording import explain, in_format, with_caveats
 from webstack.faces.http.auth import turn_away
-from webstack.faces.http.dialect import Dialect, caller_of, failure_headers
+from webstack.faces.http.dialect import Dialect, caller_of, failure_headers, stack_of
+from webstack.faces.job_words import skipped_text
 from webstack.models.base import AnyCase, OneOrMany
+from webstack.models.crawl import CrawlRequest
+from webstack.models.scope import Patterns
 from webstack.models.search import Query, Recency, Sites
 from webstack.models.source import Source
 from webstack_common.failures import HTTP_STATUS, ErrorClass, Failure, Reason
@@ -26,6 +29,15 @@ _URL_STATUS = {
 }
 _INITIALS = {recency[0]: recency for recency in Recency}
 _CHUNK_CHARS = 500
+_CRAWL_SECONDS = 150
+_KEEP_SECONDS = 60  # A crawl is deleted when it is answered. This is for one whose server dies first.
+_CRAWL_TERMS = {
+    "include_external": "allow_external",
+    "include_subdomains": "select_domains",
+    "include_paths": "select_paths",
+    "include_hosts": "select_domains",
+    "exclude_hosts": "exclude_domains",
+} | {name: name for name in ("exclude_paths", "max_depth", "max_breadth", "limit")}
 
 TextFormat = Literal["markdown", "text"]
 TimeRange = Annotated[Recency, BeforeValidator(lambda name: _INITIALS.get(str(name), name)), AnyCase]
@@ -67,13 +79,39 @@ class Extract(Call):
     chunks_per_source: int = Field(default=3, ge=1, le=100)
 
 
-class Map(Call):
-    refused = ("select_paths", "select_domains", "exclude_paths", "exclude_domains")
-    ignored = ("max_depth", "max_breadth", "allow_external")
-
+class Walk(Call):
     url: str
     limit: int = 50
     instructions: str | None = None
+    select_paths: Patterns = []
+    exclude_paths: Patterns = []
+    select_domains: Patterns = []
+    exclude_domains: Patterns = []
+
+    @property
+    def scope(self) -> dict[str, Any]:
+        return {
+            "url": self.url,
+            "limit": self.limit,
+            "include_paths": self.select_paths,
+            "exclude_paths": self.exclude_paths,
+            "include_hosts": self.select_domains,
+            "exclude_hosts": self.exclude_domains,
+            "include_subdomains": bool(self.select_domains),
+        }
+
+
+class Map(Walk):
+    ignored = ("max_depth", "max_breadth", "allow_external")
+
+
+class Crawl(Walk):
+    ignored = ("include_images", "include_favicon", "chunks_per_source")
+
+    max_depth: int = Field(default=1, ge=1)
+    max_breadth: int = Field(default=20, ge=1)
+    allow_external: bool = False
+    format: Annotated[TextFormat, AnyCase] = "markdown"
 
 
 router = APIRouter(prefix="/tavily", include_in_schema=False)
@@ -137,11 +175,9 @@ async def extract(call: Extract, http: Request) -> Response:
 @router.post("/map")
 async def map_urls(call: Map, http: Request) -> Response:
     clock = call.clock("advanced")
-    found = await map_site(http, clock, url=call.url, limit=call.limit, query=call.instructions)
+    found = await map_site(http, clock, query=call.instructions, **call.scope)
     if isinstance(found, Failure):
-        response = _refuse(found, caller_of(http))
-        response.status_code = _URL_STATUS.get(found.rule.error_class, response.status_code)
-        return response
+        return _refuse_url(found, http)
     warnings = call.warnings + found.warnings
     if call.instructions:
         warnings.append("The words of instructions rank the links, and leave none out.")
@@ -149,9 +185,43 @@ async def map_urls(call: Map, http: Request) -> Response:
 
 
 @router.post("/crawl")
+async def crawl(call: Crawl, http: Request) -> Response:
+    clock, stack = Clock(call.timeout or _CRAWL_SECONDS), stack_of(http)
+    with validating():
+        request = CrawlRequest(
+            **call.scope,
+            max_depth=call.max_depth,
+            max_breadth=call.max_breadth,
+            include_external=call.allow_external,
+            whole_site=True,
+            sitemap="skip",
+            compare=False,
+            deadline_seconds=clock.seconds_left,
+        )
+    job = await stack.crawl(request, caller_of(http), keep_seconds=_KEEP_SECONDS)
+    found = job if isinstance(job, Failure) else await stack.jobs.collect(job.id, clock.seconds_left)
+    if isinstance(found, Failure):
+        return _refuse_url(found, http)
+    job, is_late = found.job, found.job.status != "completed"
+    if is_late and not found.pages:
+        return _refuse_url(job.error.as_failure() if job.error else Failure(Reason.DEADLINE_EXCEEDED), http)
+    warnings = [
+        *call.warnings,
+        *(["Web Stack ignores instructions: no model chooses the pages."] if call.instructions else []),
+        *(["Time ran out, so pages are missing. Allow a longer timeout."] if is_late else []),
+        *filter(None, [skipped_text(job.skipped, _CRAWL_TERMS)]),
+    ]
+    results = [
+        {"url": page.final_url, "raw_content": await in_format(with_caveats(page), call.format)}
+        for page in found.pages
+    ]
+    failed = [{"url": page.url, "error": explain(page.error.as_failure())} for page in found.errors]
+    return _reply(http, clock, warnings, base_url=call.url, results=results, failed_results=failed)
+
+
 @router.post("/research")
 async def lacking(http: Request) -> Response:
-    detail = f"Web Stack does not support {http.scope['path']}. Use search, map and extract."
+    detail = f"Web Stack does not support {http.scope['path']}. Use search, map, crawl and extract."
     return turn_away(http, Failure(Reason.INVALID_REQUEST, detail))
 
 
@@ -162,6 +232,12 @@ def _chunks(source: Source) -> str | None:
 def _reply(http: Request, clock: Clock, warnings: list[str], **fields: object) -> Response:
     fields |= {"response_time": round(clock.seconds_spent, 2), "request_id": caller_of(http).request_id}
     return JSONResponse(fields | ({"warnings": warnings} if warnings else {}))
+
+
+def _refuse_url(failure: Failure, http: Request) -> Response:
+    response = _refuse(failure, caller_of(http))
+    response.status_code = _URL_STATUS.get(failure.rule.error_class, response.status_code)
+    return response
 
 
 def _refuse(failure: Failure, _: Caller) -> Response:

@@ -12,6 +12,7 @@ from starlette.routing import Route
 
 from webstack.core.stack import Stack
 from webstack.faces import compat, status
+from webstack.faces.compat import firecrawl_jobs
 from webstack.faces.http.auth import AuthMiddleware, turn_away
 from webstack.faces.http.native import REST, V1
 from webstack.faces.invalid import invalid_request
@@ -42,7 +43,11 @@ def create_app(
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        async with open_stack() as app.state.stack, mcp.lifespan(mcp):
+        async with (
+            open_stack() as app.state.stack,
+            app.state.stack.jobs.serving(firecrawl_jobs.word_event),
+            mcp.lifespan(mcp),
+        ):
             yield
 
     app: FastAPI = FastAPIOffline(
@@ -56,6 +61,7 @@ def create_app(
         telemetry={"tracing": False, "metrics": False, "logs": False},  # Its spans hold query strings.
         exception_handlers={RequestValidationError: _refuse_invalid, HTTPException: _refuse_unknown},
     )
+    app.include_router(firecrawl_jobs.router)
     for dialect in _DIALECTS:
         app.include_router(dialect.router)
     app.router.routes.append(Route("/mcp", mcp))  # A mount would answer /mcp with a redirect.

@@ -16,8 +16,12 @@ from webstack_common.failures import Failure, Reason
 log = structlog.get_logger()
 
 MAX_BODY_BYTES = 1024 * 1024
+_MAX_LIST_BYTES = 32 * MAX_BODY_BYTES
+_TAKE_LISTS = ("/v1/crawl", "/crawl", "/v2/batch/scrape")
 _MAX_UNPROVEN_BYTES = 64 * 1024  # Some dialects put the token in the body, so a stranger's is read this far.
-_TOO_LONG = Failure(Reason.INVALID_REQUEST, "The request's body is over the limit of 1 MiB.")
+_TOO_LONG = Failure(
+    Reason.INVALID_REQUEST, "The request's body is over the limit of 1 MiB, or 32 MiB for a job."
+)
 
 
 def turn_away(http: Request, failure: Failure) -> Response:
@@ -67,7 +71,8 @@ class AuthMiddleware:
     async def _admit(self, scope: Scope, headers: Headers, receive: Receive, send: Send) -> Failure | None:
         find_token = scope["dialect"].find_token
         is_proven = asgi.token_matches(find_token(headers, b""), self._token)
-        body = await asgi.read_body(receive, MAX_BODY_BYTES if is_proven else _MAX_UNPROVEN_BYTES)
+        most_bytes = _MAX_LIST_BYTES if scope["path"] in _TAKE_LISTS else MAX_BODY_BYTES
+        body = await asgi.read_body(receive, most_bytes if is_proven else _MAX_UNPROVEN_BYTES)
         if is_proven or (body and asgi.token_matches(find_token(headers, body), self._token)):
             scope["caller"] = replace(scope["caller"], client=headers.get("x-webstack-client", ""))
         elif body is None or not self._is_open(scope["path"]):

@@ -8,6 +8,7 @@ from pydantic_core import to_json
 
 from webstack.core.backend import Caller
 from webstack.faces.http.dialect import Dialect, caller_of, failure_headers, stack_of
+from webstack.faces.http.jobs import add_job_routes
 from webstack.faces.http.logins import add_login_routes
 from webstack.models.acquire import AcquireRequest, AcquireResponse
 from webstack.models.answer import AnswerRequest, AnswerResponse
@@ -102,6 +103,7 @@ def _dialect(name: str, router: APIRouter, shape: Shape, open_paths: tuple[str, 
         return respond(Purged(purged=purged), caller_of(http))
 
     add_login_routes(router, respond, schema)
+    add_job_routes(router, respond, schema)
     return Dialect(name, router, respond, open_paths=open_paths)
 
 

@@ -9,6 +9,7 @@ from mcp.types import ToolAnnotations
 from webstack.core.backend import Backend, Caller
 from webstack.faces.mcp import text
 from webstack.faces.mcp.browse import browse_tool
+from webstack.faces.mcp.crawl import crawl_tool
 from webstack.faces.mcp.tool import WebTool
 from webstack.models.acquire import AcquireRequest
 from webstack.models.answer import AnswerRequest
@@ -108,7 +109,7 @@ def create_mcp(service: Callable[[], Backend], *, can_answer: bool) -> FastMCP:
             text.health_text,
         ),
     ]
-    tools.append(browse_tool(service))
+    tools += [crawl_tool(service), browse_tool(service)]
     if can_answer:
         tools.append(
             _tool(

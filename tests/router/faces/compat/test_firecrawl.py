@@ -104,8 +104,8 @@ def test_failures_are_the_sdks_own_errors(client, server, pages, site):
         client.scrape(pages.hanging, timeout=300)
     with pytest.raises(errors.UnauthorizedError):
         Firecrawl(api_key="wrong", api_url=server.url).scrape(pages.rich)
-    with pytest.raises(errors.BadRequestError, match="/v2/crawl"):
-        client.start_crawl(pages.rich)
+    with pytest.raises(errors.BadRequestError, match="prompt"):
+        client.start_crawl(pages.rich, prompt="only the docs")
 
 
 def test_search_lists_hits_and_passes_its_filters_on(client, web, offer):

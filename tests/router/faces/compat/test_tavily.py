@@ -77,10 +77,10 @@ def test_failures_are_the_sdks_own_errors(client, server, pages, site):
     cases = [
         (lambda: client.search("tide", start_date="2020-01-01"), errors.BadRequestError, "start_date"),
         (lambda: client.search("tide", language="klingon!"), errors.BadRequestError, "language"),
-        (lambda: client.map(pages.rich, select_paths=["/a.*"]), errors.BadRequestError, "select_paths"),
+        (lambda: client.map(pages.rich, select_paths=["(a"]), errors.BadRequestError, "select_paths"),
         (lambda: client.map("http://unknown.test/"), errors.BadRequestError, "dns_fail"),
         (lambda: client.map(site.url()), errors.ForbiddenError, "private_address"),
-        (lambda: client.crawl(pages.rich), errors.BadRequestError, "/tavily/crawl"),
+        (lambda: client.crawl(site.url()), errors.ForbiddenError, "private_address"),
     ]
     for call, error, words in cases:
         with pytest.raises(error, match=words):

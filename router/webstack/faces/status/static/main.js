@@ -3,6 +3,7 @@
 import { ask, hasToken, Latest, signIn, signOut, WrongToken } from "./api.js";
 import { byId, fill, prose } from "./dom.js";
 import { clock } from "./format.js";
+import { stopJobs, watchJobs } from "./jobs.js";
 import { showHealth, showStorage } from "./parts.js";
 import { showTraffic } from "./traffic.js";
 import { clearTrial, setUpTrial } from "./trial.js";
@@ -21,6 +22,7 @@ function show(isOpen) {
 function lock(message) {
   signOut();
   refreshes.cancel();
+  stopJobs();
   clearTrial();
   for (const slot of document.querySelectorAll("[data-slot], #verdict")) slot.replaceChildren();
   fill("door-error", message);
@@ -31,6 +33,7 @@ async function refresh() {
   clearTimeout(timer);
   if (!hasToken() || document.hidden) return;
   const signal = refreshes.start();
+  watchJobs();
   const days = document.querySelector("#period :checked").value / 24;
   try {
     // Each shows as it comes, since a component that is down makes health slow.

@@ -1,0 +1,1 @@
+"""Jobs: their storage, the links that wait, and the engine that keeps them running."""
