@@ -1,5 +1,26 @@
 """Which frames are content. Tier 1 and the browsers share these, so each pattern is JavaScript too."""
 
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+_NOUNS = {"page": "a frame", "file": "a document", "video": "a video or a recording"}
+
+
+class Embed(BaseModel, frozen=True):
+    kind: Literal["page", "file", "video"]
+    url: str = Field(repr=False)
+    """Empty for a frame that is written into its page."""
+    is_the_page: bool = False
+    """The page is only its wrapper."""
+
+    @property
+    def warning(self) -> str:
+        return (
+            f"The page embeds {_NOUNS[self.kind]} that is not included{f': {self.url}' if self.url else '.'}"
+        )
+
+
 MIN_WIDTH_PX = 120
 MIN_HEIGHT_PX = 60
 ADVERT_SIZES = (
@@ -28,6 +49,7 @@ BESIDE_CONTENT = ",".join(
     [
         "nav,aside,footer,body>header,dialog,noscript,template",
         "[role=banner],[role=navigation],[role=complementary],[role=contentinfo],[role=dialog]",
+        "[id=sidebar i],[class~=sidebar i],[id=footer i],[class~=footer i],[class~=newsletter i]",
         "[id^=google_ads],[id^=div-gpt-ad],[id^=aswift_],[data-ad-slot],[data-ad-unit]",
         "iframe[title*=advertisement i],iframe[title*='ad content' i],iframe[title*=captcha i]",
         "iframe[title*='chat widget' i],iframe[title*='live chat' i],iframe[title*=newsletter i]",
@@ -48,12 +70,13 @@ WIDGET_URL = (
     r"|js\.stripe\.com|paypal\.com|ghbtns\.com"
     r"|accounts\.google\.com|giscus\.app|utteranc\.es|list-manage\.com|substack\.com/embed)([/:?#]|$)"
     r"|/plugins/(like|share_button|page|comments)|/widgets/(tweet|follow)_button"
-    r"|^https?://ads?\.|/(ads?|adverts?|adserver|banners?)/|/maps/embed|[?&]output=embed|/export/embed\.html"
+    r"|^https?://ads?\.|/(ads?|adverts?|adserver|banners?)/|/widgets?/|/jetpack-comment/|embeds\.beehiiv\.com"
+    r"|/maps/(d/(u/\d/)?)?embed|/maps\?.*output=embed|/export/embed\.html"
 )
 NEVER_CONTENT_URL = f"{WIDGET_URL}|{CAPTCHA_URL}|/_Incapsula_Resource"
 VIDEO_URL = (
-    rf"{_HOST}(youtube(-nocookie)?\.com/embed|player\.vimeo\.com|dailymotion\.com/(embed|player)|wistia\.(net|com)"
-    r"|loom\.com/embed|player\.twitch\.tv|players\.brightcove\.net|player\.bilibili\.com|embed\.ted\.com"
+    rf"{_HOST}(youtube(-nocookie)?\.com/embed|videopress\.com/embed|dailymotion\.com/(embed|player)|wistia\.(net|com)"
+    r"|loom\.com/embed|players?\.[^/?#]+\.|embed\.ted\.com"
     r"|w\.soundcloud\.com|open\.spotify\.com/embed|embed\.podcasts\.apple\.com)|\.(mp4|webm|ogv|mov|m3u8)([?#]|$)"
 )
 DOCUMENT_URL = r"\.(pdf|docx?|xlsx?|pptx?|od[tsp])([?#&]|$)|/viewer\.html\?(.*&)?file="

@@ -14,6 +14,7 @@ from webstack_common.actions import (
     ScreenshotOptions,
     check_waits,
 )
+from webstack_common.embeds import Embed
 from webstack_common.evidence import Evidence, Quality
 from webstack_common.failures import Failure
 from webstack_common.site_state import SiteState
@@ -130,6 +131,10 @@ class Document(Wire):
     feeds: list[str] = Field(default=[], repr=False)
     next_page: str | None = Field(default=None, repr=False)
     """Where the same article or list goes on."""
+    embeds: list[Embed] = Field(default=[], repr=False, exclude_if=lambda embeds: not embeds)
+    """Frames, files and videos in the content that the Markdown lacks."""
+    has_more_rows: bool = Field(default=False, exclude_if=lambda has_more: not has_more)
+    """A script adds rows to a list of the content as it is scrolled."""
     anchors: dict[str, int] = Field(default={}, repr=False)
     """A fragment (`install`, or a PDF's `page=3`) to the offset in `markdown` where it starts."""
     structured: dict[str, Any] | None = Field(default=None, repr=False)

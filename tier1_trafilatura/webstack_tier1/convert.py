@@ -9,6 +9,7 @@ from webstack_tier1.html import convert_html
 from webstack_tier1.html.page import ParsedPage
 from webstack_tier1.quality import assess
 from webstack_tier1.structured import enrich
+from webstack_tier1.unread import note_unread
 
 
 def convert(snapshot: Snapshot, options: ConvertOptions) -> Document | Failure:
@@ -26,4 +27,5 @@ def _convert_page(snapshot: Snapshot, options: ConvertOptions) -> Document | Fai
     document = convert_html(page, options)
     if isinstance(document, Failure):
         return document
+    document = note_unread(document, page, options)
     return enrich(document.model_copy(update={"evidence": observe(page, document)}), page, options)

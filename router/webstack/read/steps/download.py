@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from webstack.models.extract import Tier
 from webstack.net.hop import Sender
+from webstack.read.embeds import Embeds
 from webstack.read.examiner import Examiner
 from webstack.read.fetcher import Fetcher, FetchOptions
 from webstack.read.freshness import forbids_storing, validators
@@ -32,11 +33,12 @@ class DownloadStep(Step):
         if page.status == 304 and previous and previous.is_renewable and page.url == previous.final_url:
             return previous.renewed(page)
         result = await self.examiner.examine(page, given.options, self.name, given.target.url)
+        if isinstance(result, Reading):
+            result = result.model_copy(update={"validators": validators(page.headers)})
+        result = await Embeds(self.fetcher, self.examiner).complete(result, page, given, self.name)
         if isinstance(result, Failure):
             return _as_allowed(result, page)
-        return as_downloaded(given.target.url, result).model_copy(
-            update={"validators": validators(page.headers)}
-        )
+        return as_downloaded(given.target.url, result)
 
     async def download(self, given: StepInput) -> Snapshot | Failure:
         """Once for all steps."""
@@ -80,6 +82,8 @@ class ImpersonateStep(Step):
         if isinstance(page, Failure):
             return page
         result = await self.examiner.examine(page, given.options, self.name, given.target.url)
+        embeds = Embeds(self.fetcher, self.examiner, FetchOptions(tier=self.name, via=self.sender))
+        result = await embeds.complete(result, page, given, self.name)
         if isinstance(result, Failure):
             return _as_allowed(result, page)
         return as_downloaded(given.target.url, result)

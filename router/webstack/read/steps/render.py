@@ -7,6 +7,7 @@ import anyio
 from webstack.models.extract import Tier
 from webstack.net.hop import Hop
 from webstack.policy.robots import RobotsRules
+from webstack.read.embeds import Embeds
 from webstack.read.examiner import Examiner
 from webstack.read.fetcher import Fetcher, FetchOptions
 from webstack.read.options import Browsing
@@ -89,9 +90,9 @@ class RenderStep(Step):
         page = await self._open(given, reset_profile=reset_profile)
         if isinstance(page, Failure):
             return page, False
-        return await self.examiner.examine(
-            page, given.options, self.name, given.target.url
-        ), page.profile_used
+        result = await self.examiner.examine(page, given.options, self.name, given.target.url)
+        result = await Embeds(self.fetcher, self.examiner).complete(result, page, given, self.name)
+        return result, page.profile_used
 
     async def _open(self, given: StepInput, *, reset_profile: bool) -> Snapshot | Failure:
         target, fetcher, browsing = given.target, self.fetcher, given.options.browsing or Browsing()

@@ -1,0 +1,129 @@
+"""Frames, embedded files and growing lists, as tier 1 meets them."""
+
+import pytest
+
+from tests.support.documents import lines, pdf
+from tests.support.renderer import ScriptedWorker
+from tests.support.scripted_pages import article, fact, page
+from tests.support.site import Site
+from tests.support.stack import open_test_stack, read
+
+REPORT = "The harbour report counts 412 vessels and says the north quay needs new piles by the spring."
+ROWS = "".join(
+    f"<li>Plot {number} lies east of the creek, and was last mown in June.</li>" for number in range(20)
+)
+
+
+@pytest.fixture(scope="module")
+def site():
+    with Site() as site:
+        site.serve("/robots.txt", "User-agent: *\nDisallow: /closed", content_type="text/plain")
+        site.serve("/inner", page(article("inner") + '<p><a href="deeper">Deeper</a></p>'))
+        site.serve("/menu", page('<a href="/inner">Marshes</a>'))
+        site.serve(
+            "/files/report.pdf",
+            pdf(lines(40, 700, [REPORT[:50], REPORT[51:]])),
+            content_type="application/pdf",
+        )
+        yield site
+
+
+@pytest.fixture(scope="module")
+async def stack(site):
+    async with open_test_stack(site) as stack:
+        yield stack
+
+
+async def read_html(stack, site, html, query=""):
+    return await read(stack, site.serve(f"/viewer-{len(site.routes)}", html) + query)
+
+
+@pytest.mark.parametrize(
+    ("html", "content"),
+    [
+        ('<frameset cols="20%,*"><frame src="/menu"><frame src="/inner"></frameset>', fact("inner")),
+        (page('<h1>Survey</h1><iframe src="/inner" width="100%" height="900"></iframe>'), fact("inner")),
+        (page('<embed src="/files/report.pdf" type="application/pdf">'), REPORT),
+        (
+            page('<h1>Report</h1><object data="/files/report.pdf"><embed src="/files/report.pdf"></object>'),
+            REPORT,
+        ),
+        (page('<iframe src="/pdfjs/web/viewer.html?file=%2Ffiles%2Freport.pdf"></iframe>'), REPORT),
+        (
+            page(
+                '<canvas></canvas><script src="/pdf.js"></script>',
+                "pdfjsLib.getDocument('/files/report.pdf')",
+            ),
+            REPORT,
+        ),
+        (
+            page('<div id="viewerContainer"><div class="pdfViewer"></div></div><script src="v.js"></script>'),
+            REPORT,
+        ),
+    ],
+)
+async def test_a_wrapper_gives_its_content_with_no_browser(stack, site, html, content):
+    source = await read_html(stack, site, html, "?file=/files/report.pdf")
+    assert content in " ".join(source.markdown.split())
+    assert (source.acceptance, source.warnings) == ("accepted", [])
+
+
+async def test_a_wrapper_leads_nowhere_that_policy_forbids(stack, site):
+    with Site() as unlisted:
+        for url, reason in {
+            site.url("/closed"): "robots_disallow",
+            unlisted.url(): "private_address",
+        }.items():
+            source = await read_html(stack, site, f'<frameset><frame src="{url}"></frameset>')
+            assert (source.error.reason, url in source.error.message) == (reason, True)
+        assert (unlisted.connections, site.hits("/closed")) == (0, [])
+
+
+async def test_frames_that_hold_each_other_come_to_an_end(stack, site):
+    site.serve("/ping", '<frameset><frame src="/pong"></frameset>')
+    source = await read(stack, site.serve("/pong", '<frameset><frame src="/ping"></frameset>'))
+    assert source.error.reason == "empty_body"
+    assert len(site.hits("/ping") + site.hits("/pong")) == 3
+
+
+@pytest.mark.parametrize(
+    ("inside", "acceptance", "named"),
+    [
+        ('<iframe src="/inner"></iframe>', "thin", "/inner"),
+        ('<iframe src="https://www.youtube.com/embed/abc"></iframe>', "accepted", "youtube.com/embed/abc"),
+        ('<video controls><source src="/tide.webm"></video>', "accepted", "/tide.webm"),
+        ('<iframe src="/inner" width="300" height="250"></iframe>', "accepted", None),
+        ('<iframe src="/inner" style="width: 0; height: 0"></iframe>', "accepted", None),
+        ('<aside><iframe src="/inner"></iframe></aside>', "accepted", None),
+        ('<iframe src="https://disqus.com/embed/comments/"></iframe>', "accepted", None),
+    ],
+)
+async def test_what_an_article_embeds_is_named_unless_it_is_an_advert_or_a_widget(
+    stack, site, inside, acceptance, named
+):
+    source = await read_html(stack, site, page(f"<main>{article('outer')}{inside}</main>"))
+    assert (fact("outer") in source.markdown, source.acceptance) == (True, acceptance)
+    assert [named in warning for warning in source.warnings] == ([True] if named else [])
+
+
+@pytest.mark.parametrize(
+    ("body", "script", "climbs"),
+    [
+        (f'<ul id="plots">{ROWS}</ul>', "onscroll = async () => plots.append(await more())", True),
+        (f'<ul>{ROWS}</ul><div class="scroll-sentinel"></div>', "", True),
+        (f'{article("a")}<iframe src="/inner"></iframe>', "", True),
+        (f'<ul id="plots">{ROWS}</ul>', "onscroll = () => bar.style.width = scrollY", False),
+        (
+            f'{article("a")}<aside><ul id="plots">{ROWS}</ul></aside>',
+            "onscroll = () => plots.append(more())",
+            False,
+        ),
+    ],
+)
+async def test_a_page_with_more_to_it_climbs_to_the_browser(site, body, script, climbs):
+    with ScriptedWorker(page(article("rendered"))) as worker:
+        async with open_test_stack(
+            site, tiers="1,3", tier3_url=worker.url(""), worker_token="token"
+        ) as stack:
+            source = await read_html(stack, site, page(f"<main><h1>Plots</h1>{body}</main>", script))
+    assert (fact("rendered") in source.markdown, source.warnings) == (climbs, [])
