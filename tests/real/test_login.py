@@ -153,23 +153,26 @@ def test_giving_up_at_the_form_keeps_nothing(desktop, gitea, scratch):
 def test_a_solved_challenge_holds_for_its_browser_and_outlives_that_browser(desktop, site, scratch):
     def answer(exchange):
         headers = exchange.seen.headers
+        if not headers["Host"].startswith("www."):
+            return exchange.reply(status=301, headers={"Location": url})
         if headers["Cookie"] == f"passed={len(headers['User-Agent'])}":
             return exchange.reply(pages.article() + "<script>localStorage.seen = 1</script>")
         solve = "document.cookie = `passed=${navigator.userAgent.length}; max-age=600`; location.reload()"
         return exchange.reply(f"{pages.CHALLENGE}<script>onkeydown = () => {{ {solve} }}</script>", 403)
 
-    url = site.handle("/", answer)
+    site.handle("/", answer)
+    url = site.url(host="www.shore.localhost")
     with sealed_off(site) as settings:
-        with login_command(desktop, settings, url, scratch) as command:
+        with login_command(desktop, settings, url.replace("www.", ""), scratch) as command:
             desktop.focus("Just a moment")
-            wait_until(lambda: desktop.press("space") or len(site.hits("/")) > 1)
+            wait_until(lambda: desktop.press("space") or len(site.hits("/")) > 2)
             desktop.focus("Tide pools")
             time.sleep(3)
             for process in psutil.Process(command.pid).children(recursive=True):
                 with suppress(psutil.NoSuchProcess):
                     if "--remote-debugging-pipe" in " ".join(process.cmdline()):
                         process.kill()
-        assert (command.returncode, command.said) == (0, f"Kept the login for {site.url('')}.\n")
+        assert (command.returncode, command.said) == (0, f"Kept the login for {url[:-1]}.\n")
         (login,) = webstack(settings, "logins", "list")["logins"]
         assert (login["cookies"], login["storage_items"], bool(login["expires_at"])) == (1, 1, True)
         assert webstack(settings, "extract", url, "--fresh")["results"][0]["tier"] == "trafilatura"

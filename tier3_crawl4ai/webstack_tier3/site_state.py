@@ -67,6 +67,7 @@ class Lending:
     def __init__(self, page: Page, state: SiteState | None) -> None:
         self._page, self._state = page, state
         self._has_left = False
+        self._foreign_frames: set[str] = set()
 
     async def add_state(self, result: Snapshot | Failure) -> Snapshot | Failure:
         """The snapshot, with the state as the site has left it."""
@@ -97,6 +98,7 @@ class Lending:
             with suppress(Error):
                 await self._check(devtools, paused, state, tab)
 
+        devtools.on("Page.frameAttached", self._note_frame)
         devtools.on("Fetch.requestPaused", check)
         # Unlike a route handler, this sees each hop of a redirect.
         host = ada_url.URL(state.origin).hostname
@@ -105,20 +107,31 @@ class Lending:
 
     async def _check(self, devtools: CDPSession, paused: dict[str, Any], state: SiteState, tab: str) -> None:
         url, request = ada_url.URL(paused["request"]["url"]), {"requestId": paused["requestId"]}
-        if url.origin != state.origin and not self._has_left:
-            if paused["resourceType"] == "Document" and paused["frameId"] == tab:
-                await self._read_cookies(state)
-                await self._page.context.clear_cookies()
-                await self._page.context.add_cookies([{"name": _LEFT, "value": "1", "url": state.origin}])
-                await devtools.send(
-                    "Storage.clearDataForOrigin", {"origin": state.origin, "storageTypes": "local_storage"}
-                )
-                self._has_left = True
-            elif url.hostname == ada_url.URL(state.origin).hostname:
-                # To a browser, a host's cookies belong to all of its ports.
-                await devtools.send("Fetch.failRequest", request | {"errorReason": "BlockedByClient"})
-                return
-        await devtools.send("Fetch.continueRequest", request)
+        frame, is_home = paused["frameId"], url.origin == state.origin
+        if paused["resourceType"] == "Document" and not (is_home or self._has_left):
+            if frame == tab:
+                await self._leave(devtools, state)
+            else:
+                self._foreign_frames.add(frame)
+        # To a browser, a host's cookies belong to all of its ports, and a subdomain's frame may send them.
+        is_barred = not is_home or frame in self._foreign_frames
+        if is_barred and url.hostname == ada_url.URL(state.origin).hostname and not self._has_left:
+            await devtools.send("Fetch.failRequest", request | {"errorReason": "BlockedByClient"})
+        else:
+            await devtools.send("Fetch.continueRequest", request)
+
+    def _note_frame(self, attached: dict[str, Any]) -> None:
+        if attached["parentFrameId"] in self._foreign_frames:
+            self._foreign_frames.add(attached["frameId"])
+
+    async def _leave(self, devtools: CDPSession, state: SiteState) -> None:
+        await self._read_cookies(state)
+        await self._page.context.clear_cookies()
+        await self._page.context.add_cookies([{"name": _LEFT, "value": "1", "url": state.origin}])
+        await devtools.send(
+            "Storage.clearDataForOrigin", {"origin": state.origin, "storageTypes": "local_storage"}
+        )
+        self._has_left = True
 
     async def _read_cookies(self, state: SiteState) -> None:
         with suppress(Error):

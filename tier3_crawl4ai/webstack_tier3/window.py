@@ -23,8 +23,6 @@ _ANSWER_SECONDS = 3.0
 _CLOSE_SECONDS = 15.0
 _MAX_URLS = 100
 _MARKUP = "document.readyState === 'loading' ? '' : document.documentElement.outerHTML"
-# A person needs to see a captcha's pictures.
-_FOR_MACHINES = ("--blink-settings", "--disable-remote-fonts")
 # Nothing else is passed on, least of all our tokens.
 _INHERITED = ("PATH", "HOME", "LANG", "LC_", "TZ", "LD_LIBRARY_PATH", "FONTCONFIG_")
 _DESKTOP = (
@@ -132,7 +130,7 @@ async def show_window(
 async def _launch(
     playwright: Playwright, executable: Path, proxy_url: str, environment: dict[str, str]
 ) -> Browser:
-    flags = [flag for flag in profile.launch_flags(proxy_url) if not flag.startswith(_FOR_MACHINES)]
+    flags = profile.launch_flags(proxy_url, for_looks=True)
 
     async def launch(*, sandboxed: bool) -> Browser:
         return await playwright.chromium.launch(
