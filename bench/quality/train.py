@@ -24,8 +24,9 @@ INNER_FOLDS = 3
 PENALTIES = {"own_names": 2.0, "names": 3.0, "ancestry": 6.0, "wording": 1.0, "page": 20.0}
 MIN_SITES = 8
 """A term counts only if this many sites use it, so that no one site's markup is learned."""
-UNSURE_SHARE = 0.15
-"""Of the pages. It is what we will spend on Trafilatura's vote."""
+ARTICLE_SHARE = 0.7
+UNSURE_SHARE = 0.2
+"""Trafilatura votes on this share of the pages that are most like articles. CPU time sets both."""
 
 
 def train(examples: list[Example], vocabulary: Vocabulary) -> Model:
@@ -46,6 +47,10 @@ def train(examples: list[Example], vocabulary: Vocabulary) -> Model:
         if e.votes is not None
     ]
     sureness = [expected_f1(own, e.shape.words).max() for e, own in zip(named, chances, strict=True)]
+    likeness = [
+        (e.terms["page"] @ weights[fold]["article"])[0] for e, fold in zip(examples, folds, strict=True)
+    ]
+    article_above = float(np.quantile(likeness, 1 - ARTICLE_SHARE))
     terms = list(vocabulary.numbers)
     return Model(
         weights={
@@ -55,7 +60,10 @@ def train(examples: list[Example], vocabulary: Vocabulary) -> Model:
         first=fit(named),
         second=fit(wider),
         voted=fit(voted),
-        unsure_below=float(np.quantile(sureness, UNSURE_SHARE)),
+        unsure_below=float(
+            np.quantile(np.compress(np.array(likeness) > article_above, sureness), UNSURE_SHARE)
+        ),
+        article_above=article_above,
     )
 
 

@@ -6,7 +6,7 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 
-from tests.support.html import URL, convert, prose, site_page
+from tests.support.html import MENU, URL, convert, prose, site_page
 from webstack.faces.advice import fit
 from webstack_tier1.html.blocks import lay_out
 from webstack_tier1.html.content import MAY_LACK_CONTENT
@@ -34,16 +34,16 @@ def run_python(script):
     return subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
 
 
-@pytest.mark.parametrize(("unsure_below", "asked"), [(0, 0), (1.01, 1)])
-def test_trafilatura_votes_only_where_the_model_is_unsure(unsure_below, asked):
-    model, calls = replace(load_model(), unsure_below=unsure_below), []
+@pytest.mark.parametrize(("unsure_below", "article_above", "asked"), [(0, -99, 0), (2, -99, 1), (2, 99, 0)])
+def test_trafilatura_votes_only_on_an_article_that_the_model_is_unsure_of(unsure_below, article_above, asked):
+    model, calls = replace(load_model(), unsure_below=unsure_below, article_above=article_above), []
     model.chances(*lay_out_page(ARTICLE), lambda: calls.append("asked"))
     assert len(calls) == asked
 
 
 def test_a_vote_moves_the_chances_its_way():
     layout, hints = lay_out_page(TWO_TEXTS)
-    model = replace(load_model(), unsure_below=1.01)
+    model = replace(load_model(), unsure_below=2, article_above=-99)
     first, second = (
         np.array([block.text.startswith(tuple(f"Part {n} " for n in numbers)) for block in layout.blocks])
         for numbers in (range(4), range(4, 8))
@@ -76,6 +76,13 @@ for html in ({ARTICLE!r}, "<p>http://127.0.0.1:9/secret", "<nav>Secret</nav>"):
     vote_on(html)
 """)
     assert (ran.stdout.splitlines(), ran.stderr) == (["False", "Secret kettle"], "")
+
+
+def test_a_menu_is_one_block_and_an_unclosed_one_is_not():
+    menu = f"<nav><ul>{MENU}</ul>"
+    assert len(lay_out_page(f"{menu}</nav>{prose(3)}")[0].blocks) == 4
+    assert len(lay_out_page(f"{menu}{prose(3)}")[0].blocks) == 13
+    assert convert(f"{menu}</nav>{prose(6)}").markdown == convert(prose(6)).markdown
 
 
 def with_chances(of_second_text):

@@ -8,9 +8,11 @@ from functools import lru_cache
 from turbohtml import Element, Node, Text
 
 from webstack_common.words import count_words
-from webstack_tier1.html.dom import ANY_BLOCK, BLOCK_TAGS
+from webstack_tier1.html.dom import ANY_BLOCK, BLOCK_TAGS, plain
 
 _WHOLE = ("pre", "table")
+_MENU_LINKS = 8
+_MENU_LINK_SHARE = 0.7
 _NAMING = ("id", "role", "itemprop", "data-testid")
 _NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 _UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff]")
@@ -38,7 +40,7 @@ class Box:
 
 @dataclass(slots=True)
 class Block:
-    """A run of text between two line starts. A code block or a table is one block."""
+    """A run of text between two line starts. A code block, a table or a site's menu is one block."""
 
     box: int
     inline: tuple[Element, ...]
@@ -93,7 +95,13 @@ def lay_out(body: Element) -> BoxTree:
                 is_block = tag in BLOCK_TAGS or ("-" in tag and node.select_one(ANY_BLOCK) is not None)
                 if is_block and boxes[box].tag not in _WHOLE:
                     boxes.append(Box(node, tag, box, boxes[box].depth + 1, len(blocks)))
-                    stack.append((iter(node), len(boxes) - 1, inline, href, True))
+                    if tag == "nav" and (links := _menu_links(node)):
+                        size = sum(map(len, links))
+                        blocks.append(Block(len(boxes) - 1, (), link_chars=size, links=len(links)))
+                        texts.append([" ".join(links)])
+                        stack.append((iter(()), len(boxes) - 1, inline, href, True))
+                    else:
+                        stack.append((iter(node), len(boxes) - 1, inline, href, True))
                     block = None
                     break
                 if block is None:
@@ -112,6 +120,18 @@ def lay_out(body: Element) -> BoxTree:
                     del boxes[box:]
     _read(layout, texts)
     return layout
+
+
+def _menu_links(nav: Element) -> list[str]:
+    """Their texts, if it is a site's menu and no more. Such menus hold a quarter of all lines."""
+    links = [plain(link) for link in nav.select("a")]
+    if (
+        len(links) < _MENU_LINKS
+        or nav.closest("main, article, [role=main]")
+        or nav.select_one("h1, main, pre")
+    ):
+        return []
+    return list(filter(None, links)) if sum(map(len, links)) > _MENU_LINK_SHARE * len(plain(nav)) else []
 
 
 def _add(block: Block, tag: str, href: str | None, size: int) -> None:

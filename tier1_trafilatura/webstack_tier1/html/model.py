@@ -27,6 +27,7 @@ from webstack_tier1.html.terms import Bag, Terms, page_terms_of, terms_of
 MODEL_PATH = Path(__file__).with_name("model.npz")
 PAGE_TYPES = ("article", "forum", "product", "collection", "listing", "service")
 _NETWORKS = ("first", "second", "voted")
+_THRESHOLDS = ("unsure_below", "article_above")
 
 Weights = dict[str, float]
 Singles = NDArray[np.float32]
@@ -74,6 +75,8 @@ class Model:
     """The second round where the first is unsure. It also reads Trafilatura's vote."""
     unsure_below: float
     """The first round is unsure if the best F1 that it expects is below this."""
+    article_above: float
+    """Of `like_article`. On a shop's page or a list, the vote costs the most and tells the least."""
 
     def chances(self, layout: BoxTree, hints: Hints, vote: Callable[[], Floats | None]) -> Floats:
         """How likely each block is to be main content."""
@@ -81,17 +84,19 @@ class Model:
         page = [page_terms_of(layout, hints.title, hints.kinds)]
         scores = {kind: weigh(self.weights[kind], bags) for kind, bags in terms._asdict().items()}
         columns = describe(layout, shape, hints, terms.wording) | describe_terms(shape, **scores)
-        columns |= {f"like_{name}": weigh(self.weights[name], page) for name in PAGE_TYPES}
+        likeness = {name: float(weigh(self.weights[name], page)[0]) for name in PAGE_TYPES}
+        columns |= {f"like_{name}": value for name, value in likeness.items()}
         table = tabulate(columns, self.first.names.tolist(), len(layout.blocks))
         first = self.first.predict(table)
 
         network, columns = self.second, describe_context(shape, first)
-        if expected_f1(first, shape.words).max() < self.unsure_below and (votes := vote()) is not None:
+        is_unsure = expected_f1(first, shape.words).max() < self.unsure_below
+        if is_unsure and likeness["article"] > self.article_above and (votes := vote()) is not None:
             network, columns = self.voted, columns | describe_votes(shape, first, votes)
         return blend(first, network.predict(network.extend(table, columns)))
 
     def save(self, path: Path) -> None:
-        arrays = {"unsure_below": np.array(self.unsure_below)}
+        arrays = {name: np.array(getattr(self, name)) for name in _THRESHOLDS}
         for name, table in self.weights.items():
             arrays[f"{name}_terms"] = np.array(list(table))
             arrays[f"{name}_weights"] = np.array(list(table.values()), dtype=np.float32)
@@ -126,4 +131,4 @@ def load_model(path: Path = MODEL_PATH) -> Model:
         first, second, voted = (
             Network(*(saved[f"{name}_{part.name}"] for part in fields(Network))) for name in _NETWORKS
         )
-        return Model(weights, first, second, voted, float(saved["unsure_below"]))
+        return Model(weights, first, second, voted, *(float(saved[name]) for name in _THRESHOLDS))

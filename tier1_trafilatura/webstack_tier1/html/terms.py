@@ -8,6 +8,7 @@ from webstack_tier1.html.blocks import BoxTree
 
 # Chinese and Japanese have no spaces, so each pair of characters stands for a word.
 _WORD = re.compile(r"[^\W\d\u3040-\u9fff]+|[\u3040-\u9fff]{1,2}")
+_ASCII_WORD = re.compile("[a-z_]+")
 _OPENING_CHARS = 120
 _MAX_INHERITED = 200
 
@@ -28,7 +29,7 @@ class Terms(NamedTuple):
 
 
 def words_of(text: str) -> Bag:
-    return frozenset(_WORD.findall(text.lower()))
+    return frozenset((_ASCII_WORD if text.isascii() else _WORD).findall(text.lower()))
 
 
 def terms_of(layout: BoxTree) -> Terms:
