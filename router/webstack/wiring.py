@@ -39,6 +39,7 @@ from webstack.net.workers import RemoteConverter, RemoteRenderer
 from webstack.policy.blocklists import Blocklists
 from webstack.policy.pacing import Pacer
 from webstack.policy.robots import Robots
+from webstack.read.adapters.contact import with_contact
 from webstack.read.adapters.registry import build_adapters
 from webstack.read.examiner import Examiner, status_failure
 from webstack.read.fetcher import Fetcher, FetchOptions
@@ -226,10 +227,13 @@ def _fetcher(
         memory=MemoryBudget(),
         accept_language=settings.accept_language,
         robots_exempt=SiteList(settings.robots_exempt_sites),
-        site_headers={
-            site: {name: _plain(value) for name, value in headers.items()}
-            for site, headers in settings.site_headers.items()
-        },
+        site_headers=with_contact(
+            {
+                site: {name: _plain(value) for name, value in headers.items()}
+                for site, headers in settings.site_headers.items()
+            },
+            settings,
+        ),
         hop_seconds=settings.download_seconds,
     )
 

@@ -7,6 +7,8 @@ import anyio
 
 from webstack.models.extract import BROWSERS, Tier
 from webstack.models.source import Attempt
+from webstack.read.adapters.shortfall import Shortfall
+from webstack.read.adapters.step import AdapterStep
 from webstack.read.outcome import Outcome, Reading
 from webstack.read.step import Provisional, Step, StepInput
 from webstack_common.failures import Action, ErrorClass, Failure, Reason
@@ -25,6 +27,8 @@ class Ladder:
     verdict: Failure | None = _OUT_OF_TIME
     """The failure that stopped the climb. Until the climb ends, that is the deadline."""
     outage: Failure | None = None
+    shortfall: Shortfall | None = None
+    """Why the adapter failed."""
     is_exhausted: bool = False
     is_provisional: bool = False
 
@@ -40,6 +44,7 @@ class Ladder:
             is_last = later.isdisjoint({Tier.IMPERSONATE, *BROWSERS}) or spent + 1 == most
             given = replace(given, evidence=self.evidence, is_first=not spent, is_last=is_last)
             result = await self._attempt(step, given)
+            result = await self._show_to_adapters(steps, given) or result
             if result is None:
                 continue
             if isinstance(result, Reading):
@@ -61,6 +66,16 @@ class Ladder:
         self.is_exhausted = True
         return None
 
+    async def _show_to_adapters(self, steps: Sequence[Step], given: StepInput) -> Reading | Failure | None:
+        """A shop's page often comes only in a browser. An adapter may read it, or know it for a wall."""
+        page, given.session.later_page = given.session.later_page, None
+        for step in steps:
+            if page and isinstance(step, AdapterStep) and step.reads_any_tier:
+                result = await self._attempt(step, replace(given, page=page))
+                if isinstance(result, Reading) or (result and result.rule.error_class is ErrorClass.BLOCKED):
+                    return result
+        return None
+
     async def _attempt(self, step: Step, given: StepInput) -> Reading | Failure | None:
         started = anyio.current_time()
         result: Reading | Failure | None = _OUT_OF_TIME  # Stands if we are cancelled.
@@ -68,6 +83,8 @@ class Ladder:
             answer = await step.read(given)
             self.is_provisional |= isinstance(answer, Provisional)
             result = answer.result if isinstance(answer, Provisional) else answer
+            if isinstance(result, Shortfall):
+                self.shortfall = result
             return result
         finally:
             ms = round((anyio.current_time() - started) * 1000)
@@ -79,7 +96,7 @@ class Ladder:
     @property
     def is_settled(self) -> bool:
         """Whether the result is about the page, rather than about our budget or our outage."""
-        if self.is_provisional:
+        if self.is_provisional or (self.shortfall and self.shortfall.may_pass(self.best)):
             return False
         if self.best and self.best.acceptance is not Acceptance.THIN:
             return True
@@ -88,6 +105,9 @@ class Ladder:
         return self.is_exhausted and not self.outage
 
     def outcome(self) -> Outcome:
+        return self.shortfall.told_in(self._outcome()) if self.shortfall else self._outcome()
+
+    def _outcome(self) -> Outcome:
         best, verdict = self.best, self.verdict
         if best and best.acceptance is not Acceptance.THIN:
             return Outcome(reading=best, failure=best.wall, attempts=self.attempts)

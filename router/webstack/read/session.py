@@ -15,6 +15,8 @@ class ReadSession:
     turn: Turn
     memory: Reservation
     cookies: Cookies = field(default_factory=Cookies)
+    later_page: Snapshot | None = None
+    """What tier 2 or a browser has just got, until the ladder has shown it to the adapters."""
     loan: Loan | None = None
     """Only a request for the page itself may be given it."""
     page: Snapshot | Failure | None = None

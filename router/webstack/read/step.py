@@ -9,6 +9,7 @@ from webstack.read.sending import Unanswered
 from webstack.read.session import ReadSession
 from webstack.read.target import Target
 from webstack_common.failures import BOT_WALLS, Action, Failure
+from webstack_common.wire import Snapshot
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,8 @@ class StepInput:
     """No step has seen the page yet."""
     is_last: bool = True
     """No later step would ask the site in a more browser-like way."""
+    page: Snapshot | None = None
+    """A later tier's page, for an adapter to read in place of the download."""
 
 
 def is_turned_away(failure: Failure | None) -> bool:

@@ -56,6 +56,8 @@ class Call:
     is_provisional: bool = False
     missed: Failure | None = None
     """Why the last optional part was left out."""
+    lacking: str = ""
+    """What an ordinary read would lack, such as "The transcript". The reply says so if the adapter fails."""
     source: Snapshot | None = None
     """The page, if the adapter read it."""
     probe_marks: re.Pattern[bytes] | None = None
@@ -84,6 +86,12 @@ class Call:
         """The result is not the whole."""
         self.is_cut = True
         self.warnings.append(warning)
+
+    def walled(self, wall: Failure) -> Failed:
+        """To raise when the page is a wall, which the ordinary read must then not take for the page."""
+        if not self.given.page:
+            self.given.session.page = wall
+        return Failed(wall)
 
     @contextmanager
     def optional(
@@ -118,14 +126,17 @@ class Call:
         async with self.tools.fetcher.pacer.spaced(quota, gap_seconds, _QUOTA_PATIENCE_SECONDS) as refused:
             yield _value(refused)
 
-    async def get(self, service: Service, path: str, *, body: Any = None, is_json: bool = False) -> Snapshot:
+    async def get(
+        self, service: Service, path: str, *, body: Any = None, is_json: bool = False, accept: str = ""
+    ) -> Snapshot:
         """A 2xx answer. A `body` is posted as JSON."""
         fetcher = self.tools.fetcher
         target = _value(follow(self.target, service.base_url + path))
         keys = {name: key.get_secret_value() for name, key in service.key_params.items() if key}
         bearer = {"authorization": f"Bearer {service.bearer.get_secret_value()}"} if service.bearer else {}
+        accept = "application/json" if is_json else accept
         options = FetchOptions(
-            headers=({"accept": "application/json"} if is_json else {})
+            headers=({"accept": accept} if accept else {})
             | ({} if body is None else {"content-type": "application/json"}),
             url_headers={target.url: bearer},
             body=None if body is None else json.dumps(body).encode(),
@@ -215,7 +226,7 @@ class Call:
 
     async def download(self) -> Snapshot:
         """The page, downloaded once for all steps. The ladder would wait as long, so the share waits."""
-        if (page := self.given.session.page) is None:
+        if (page := self.given.page or self.given.session.page) is None:
             self.share.deadline = math.inf
             page = await DownloadStep(self.tools.fetcher, self.tools.examiner).download(self.given)
             self.start_share()

@@ -70,14 +70,16 @@ def posts_under(heading: str, posts: Sequence[Post]) -> list[Part]:
     return [f"## {heading}", *posts] if posts else []
 
 
-def item_list(source: str, title: str, items: Sequence[Item]) -> Document:
+def item_list(source: str, title: str, items: Sequence[Item], next_page: str = "") -> Document:
+    goes_on = [f"This is one page of several. It goes on at {next_page}"] if next_page else []
     for each in items:
         anchor(each.get("title"), str)
     return Document(
         markdown=join_blocks(f"# {inline(title)}", listing(items) or "No results."),
         title=title,
         structured=structured(source, items),
-        warnings=[] if items else [NO_RESULTS],
+        next_page=next_page or None,
+        warnings=goes_on if items else [NO_RESULTS],
     )
 
 

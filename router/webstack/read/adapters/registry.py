@@ -18,6 +18,7 @@ GROUP = "webstack.adapters"
 # Those that know their hosts come before those that guess from a path.
 BUILT_IN = (
     *("github", "gist", "stackexchange", "hackernews", "papers", "wikimedia", "youtube", "olx", "steam"),
+    *("amazon", "aliexpress", "google_shopping"),
     *("gitlab", "shopify", "phabricator"),
 )
 

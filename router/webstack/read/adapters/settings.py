@@ -23,8 +23,21 @@ class AdapterSettings(ProcessSettings):
     openalex_key: SecretStr | None = None
     """Raises OpenAlex's quota."""
     contact_email: SecretStr | None = None
-    """Told to Crossref, which then answers sooner, and to Unpaywall, which is not asked without it."""
+    """Told to Crossref and Wikimedia, which then throttle less, and to Unpaywall, which needs it."""
+    wikimedia_username: SecretStr | None = None
+    """With `WIKIMEDIA_PASSWORD`, articles come from Wikimedia Enterprise."""
+    wikimedia_password: SecretStr | None = None
+    """Sent to Wikimedia Enterprise's login alone."""
     itad_key: SecretStr | None = None
     """Adds IsThereAnyDeal's price history to Steam pages."""
     steam_country: Annotated[str, StringConstraints(to_upper=True), Field(pattern="^[A-Za-z]{2}$")] = "US"
     """The country of Steam's prices, when the URL has no `cc`."""
+
+    @property
+    def wikimedia_account(self) -> tuple[str, str]:
+        """The login takes the name in lower case only."""
+        name, password = (
+            secret.get_secret_value() if secret else ""
+            for secret in (self.wikimedia_username, self.wikimedia_password)
+        )
+        return name.strip().lower(), password

@@ -12,11 +12,12 @@ from webstack.read.adapters.authored import links_of, without_targets
 from webstack.read.adapters.call import Call, Tools
 from webstack.read.adapters.errors import SHAPE_CHANGED, SHAPE_ERRORS, Fact, Failed, StandAside
 from webstack.read.adapters.settings import AdapterSettings
+from webstack.read.adapters.shortfall import Shortfall
 from webstack.read.options import MAIN_CONTENT, ReadOptions
 from webstack.read.outcome import Reading
 from webstack.read.step import Provisional, Step, StepInput
 from webstack.read.target import Target
-from webstack_common.failures import Action, ErrorClass, Failure
+from webstack_common.failures import Action, ErrorClass, Failure, Reason
 from webstack_common.wire import Acceptance, ConvertOptions, Document, Snapshot
 from webstack_common.words import count_words
 
@@ -26,7 +27,7 @@ _HONOURED = (MAIN_CONTENT, ConvertOptions(link_targets=False))
 
 
 class Adapter(Protocol):
-    """A module with these two functions."""
+    """A module with these two functions. With `READS_ANY_TIER = True` it is shown later tiers' pages too."""
 
     def match(self, target: Target, settings: AdapterSettings) -> Any:
         """What `read` needs from the URL, or something false. Every uncached read runs this."""
@@ -67,7 +68,13 @@ class AdapterStep(Step):
             return None
         call = Call(self.entry.name, self.tools, given, anyio.current_effective_deadline())
         result = await self._read(self._adapter, call, matched)
+        if isinstance(result, Failure) and not isinstance(result, Fact):
+            result = Shortfall.of(result, call.name, call.lacking)
         return Provisional(result) if call.is_provisional else result
+
+    @property
+    def reads_any_tier(self) -> bool:
+        return getattr(self._adapter, "READS_ANY_TIER", False)
 
     async def _read(self, adapter: Adapter, call: Call, matched: Any) -> Reading | Failure | None:
         result = await self._run(adapter, call, matched)
@@ -117,11 +124,11 @@ class AdapterStep(Step):
         return reading
 
     async def _met_a_wall(self, call: Call) -> bool:
-        """An anchor is missing from a wall or an error page too, and that is no sign of rot."""
+        """An anchor is missing from a wall, an error page or a shell too, and that is no sign of rot."""
         if call.source is None:
             return False
         verdict = await self.tools.examiner.examine(call.source, ReadOptions(), self.name)
-        return isinstance(verdict, Failure) and verdict.rule.error_class in (
-            ErrorClass.BLOCKED,
-            ErrorClass.NOT_FOUND,
-        )
+        if not isinstance(verdict, Failure):
+            return False
+        is_unbuilt = verdict.reason is Reason.JS_SHELL and self.reads_any_tier and not call.lacking
+        return is_unbuilt or verdict.rule.error_class in (ErrorClass.BLOCKED, ErrorClass.NOT_FOUND)

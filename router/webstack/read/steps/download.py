@@ -81,6 +81,7 @@ class ImpersonateStep(Step):
         page = await self.fetcher.fetch(given.target, given.session, options)
         if isinstance(page, Failure):
             return page
+        given.session.later_page = page
         result = await self.examiner.examine(page, given.options, self.name, given.target.url)
         embeds = Embeds(self.fetcher, self.examiner, FetchOptions(tier=self.name, via=self.sender))
         result = await embeds.complete(result, page, given, self.name)

@@ -90,6 +90,7 @@ class RenderStep(Step):
         page = await self._open(given, reset_profile=reset_profile)
         if isinstance(page, Failure):
             return page, False
+        given.session.later_page = page
         result = await self.examiner.examine(page, given.options, self.name, given.target.url)
         result = await Embeds(self.fetcher, self.examiner).complete(result, page, given, self.name)
         return result, page.profile_used

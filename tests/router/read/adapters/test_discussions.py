@@ -142,3 +142,12 @@ async def test_reddit_is_refused_by_its_robots_txt(internet, extract):
     reddit.serve("/robots.txt", "User-agent: *\nDisallow: /", content_type="text/plain")
     assert (await extract(reddit.url("/r/python/comments/abc/title/"))).error.reason == "robots_disallow"
     assert len(reddit.requests) == 1
+
+
+async def test_a_robots_txt_that_answers_418_forbids_nothing(internet, extract):
+    """As Stack Overflow's can. RFC 9309 takes any 4xx for no file, whatever its body says."""
+    site = internet.site("stackoverflow.com")
+    site.serve("/robots.txt", "User-agent: *\nDisallow: /", status=418, content_type="text/plain")
+    for path in ("/help/how-to-ask", "/tags"):
+        assert steps(await extract(site.serve(path, page()))) == [("trafilatura", "accepted")]
+    assert len(site.hits("/robots.txt")) == 1

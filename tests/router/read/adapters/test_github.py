@@ -212,3 +212,47 @@ async def test_gist_without_files_is_not_a_success(api, internet, extract):
     api.serve("/gists/abc123", {"files": {}})
     internet.site("gist.github.com").serve("*", page())
     assert fell_through(await extract(GIST_URL), "gist", "parse_failed")
+
+
+@pytest.fixture
+def raw_host(internet, api):
+    rules = "User-agent: *\nDisallow: /*/tree/"
+    internet.site("github.com").serve("/robots.txt", rules, content_type="text/plain")
+    return internet.site("raw.githubusercontent.com")
+
+
+async def test_blob_link_to_a_folder_gives_the_folder(api, raw_host, extract):
+    api.serve("/repos/acme/rocket/contents/docs?ref=main", [{"name": "a.md", "type": "file"}])
+    source = await extract("https://github.com/acme/rocket/blob/main/docs")
+    assert source.markdown == "# acme/rocket: main/docs\n\n- a.md"
+    assert (await extract("https://github.com/acme/rocket/blob/main/gone")).error.reason == "not_found"
+
+
+async def test_public_file_costs_no_quota(api, raw_host, extract):
+    raw_host.serve("/acme/rocket/main/a.py", CODE, content_type="text/plain")
+    assert (await extract("https://github.com/acme/rocket/blob/main/a.py")).markdown == CODE
+    assert (api.requests, len(raw_host.hits("/acme/rocket/main/a.py"))) == ([], 1)
+
+
+@pytest.mark.parametrize("is_large", [False, True])
+async def test_private_file_is_read_with_the_token(api, raw_host, reader, is_large):
+    def contents(exchange):
+        if exchange.seen.headers["Authorization"] != "Bearer ghp_secret":
+            return exchange.reply({"message": "Not Found"}, 404)
+        if "raw" in exchange.seen.headers["Accept"]:
+            return exchange.reply(CODE, content_type="application/vnd.github.raw+json")
+        small = {"encoding": "base64", "content": base64.b64encode(CODE.encode()).decode()}
+        return exchange.reply({"encoding": "none", "content": ""} if is_large else small)
+
+    api.handle("/repos/acme/rocket/contents/a.py?ref=main", contents)
+    source = await (await reader(github_token="ghp_secret"))("https://github.com/acme/rocket/blob/main/a.py")
+    assert (source.tier, source.acceptance, source.markdown) == ("raw", "accepted", CODE)
+    assert not any(seen.headers["Authorization"] for seen in raw_host.requests)
+
+
+@pytest.mark.parametrize("view", ["tree", "blob"])
+async def test_spent_quota_is_the_reason_and_has_its_reset_time(api, raw_host, extract, view):
+    api.serve("/repos/acme/rocket/contents/docs", **spent())
+    error = (await extract(f"https://github.com/acme/rocket/{view}/main/docs")).error
+    assert error.reason == "rate_limited" and 800 < error.retry_after_seconds <= 901
+    assert " until 20" in error.message and "WEBSTACK_GITHUB_TOKEN" in error.message

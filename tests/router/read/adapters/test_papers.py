@@ -174,3 +174,23 @@ async def test_without_any_record_the_ladder_goes_on(web, extract, reply, reason
 
 async def test_doi_of_something_else_is_an_ordinary_link(web, extract):
     assert steps(await extract("https://doi.org/10.5281/dataset.1")) == [("trafilatura", "accepted")]
+
+
+@pytest.mark.parametrize("status", [429, 406])
+async def test_arxiv_under_load_is_told_and_left_alone(internet, extract, monkeypatch, status):
+    monkeypatch.setattr(catalogues, "_ARXIV_GAP_SECONDS", 0)
+    api, url = internet.site("export.arxiv.org"), internet.site("arxiv.org").serve("/abs/1706.03762", page())
+    api.serve("/api/query", "Rate exceeded.", status=status, headers={"Retry-After": 60})
+    for source in [await extract(url), await extract(url)]:
+        assert fell_through(source, "papers", "rate_limited") and not source.from_cache
+        assert source.acceptance == "partial"
+        assert "full text" in source.warnings[0] and "rate_limited" in source.warnings[0]
+    assert len(api.requests) == 1
+
+
+@pytest.mark.parametrize("title", [{}, {"title": []}])
+async def test_record_without_a_title_is_still_read(web, extract, title):
+    work = {name: value for name, value in WORK.items() if name != "title"} | title
+    web.crossref.serve(CROSSREF_PATH, {"message": work | {"issued": {"date-parts": [[None]]}}})
+    source = await extract(DOI_URL)
+    assert source.title == f"Untitled work {DOI}" and "It *grows*." in source.markdown

@@ -166,3 +166,16 @@ async def test_steam_search(steam, extract):
     )
     steam.serve("/api/storesearch/", {"items": []})
     assert is_empty_list(await extract(steam.url("/search/?term=zzz")))
+
+
+async def test_search_results_give_what_prices_they_have(store, extract):
+    prices = [{"price": "5.00", "price_max": "9.00"}, {"price": "5.00"}, {"price_min": "5.00"}, {}]
+    found = [{"title": "Hat", "url": "/products/hat?_pos=1"} | price for price in prices]
+    store.serve("/search/suggest.json", {"resources": {"results": {"products": found}}})
+    items = (await extract(store.url("/search?q=hat"))).structured["items"]
+    assert [(each.get("price"), each.get("high_price")) for each in items] == [
+        (5, 9),
+        (5, None),
+        (5, None),
+        (None, None),
+    ]

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tests.support.renderer import ScriptedWorker
 from tests.support.sources import PROSE, fell_through, is_empty_list, page, steps, subject
 
 VIDEO = "dQw4w9WgXcQ"
@@ -94,3 +95,32 @@ async def test_empty_rotted_and_forbidden_lists(youtube, extract):
     assert steps(await extract(youtube.url("/results?search_query=a"))) == [
         ("trafilatura", "robots_disallow")
     ]
+
+
+BOT_CHECK = {"status": "LOGIN_REQUIRED", "reason": "Sign in to confirm you’re not a bot"}
+
+
+@pytest.mark.parametrize(
+    ("wall", "reason"),
+    [
+        (embedding("ytInitialPlayerResponse", {"playabilityStatus": BOT_CHECK}), "blocked_bot"),
+        (page(f'{PROSE}<form action="https://consent.youtube.com/save"></form>'), "cookie_wall"),
+    ],
+)
+async def test_a_wall_is_named_and_a_browser_may_get_past_it(youtube, reader, wall, reason):
+    url = youtube.serve(f"/watch?v={VIDEO}", wall)
+    error = (await (await reader())(url)).error
+    assert error.reason == reason and "YouTube asks" in error.message
+    with ScriptedWorker(embedding("ytInitialPlayerResponse", {"videoDetails": DETAILS})) as browser:
+        extract = await reader(tiers="1,3", tier3_url=browser.url(""), worker_token="x")
+        source = await extract(url)
+        assert (source.tier, source.title, source.acceptance) == ("adapter:youtube", "A talk", "accepted")
+        browser.answer = page()
+        source = await extract(url, fresh=True)
+    assert source.acceptance == "partial" and "transcript could not be read" in source.warnings[0]
+
+
+async def test_an_age_check_is_no_bot_check(youtube, extract):
+    status = BOT_CHECK | {"reason": "Sign in to confirm your age"}
+    youtube.serve("/watch", embedding("ytInitialPlayerResponse", {"playabilityStatus": status}))
+    assert (await extract(f"https://youtu.be/{VIDEO}")).error.reason == "login_required"

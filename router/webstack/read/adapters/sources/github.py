@@ -1,17 +1,19 @@
-"""GitHub and its Enterprise Server: a repository, a folder, releases, an issue or a pull request."""
+"""GitHub and its Enterprise Server: a repository, a folder, a file, releases, an issue or a pull request."""
 
 import base64
 import re
+from dataclasses import replace
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
 from webstack.read.adapters.authored import authored, fenced
 from webstack.read.adapters.call import Call
 from webstack.read.adapters.compose import Post, detail, item_list, posts_under
-from webstack.read.adapters.errors import Failed, StandAside, anchor
+from webstack.read.adapters.errors import Fact, Failed, StandAside, anchor
 from webstack.read.adapters.repositories import at_ref, is_at, readme
 from webstack.read.adapters.service import Service
 from webstack.read.adapters.settings import AdapterSettings
+from webstack.read.adapters.shortfall import Shortfall
 from webstack.read.target import Target
 from webstack_common.failures import Failure, Reason
 from webstack_common.items import Item, inline, item, join_blocks, listing, section
@@ -20,7 +22,7 @@ from webstack_common.wire import Document, Snapshot
 PUBLIC = "https://github.com"
 _PATH = re.compile(
     r"/(?P<owner>[\w-]+)/(?P<name>[\w.-]+?)(?:\.git)?"
-    r"(?:/(?:issues|pull)/(?P<number>\d+)|/tree/(?P<tree>.+?)|/blob/(?P<blob>.+?)"
+    r"(?:/(?:issues|pull)/(?P<number>\d+)|/tree/(?P<tree>.+?)|/(?:blob|raw)/(?P<blob>.+?)"
     r"|/(?P<releases>releases)(?:/(?P<latest>latest)|/tag/(?P<tag>.+?))?)?/?",
     re.ASCII,
 )
@@ -49,8 +51,7 @@ def match(target: Target, settings: AdapterSettings) -> Place | None:
     path = _PATH.fullmatch(target.path)
     if not path or _SITE_PAGES.fullmatch(path["owner"].lower()) or (path["releases"] and target.query):
         return None
-    # The download step takes a public file from the raw host.
-    return None if path["blob"] and server == PUBLIC else Place(server or target.origin, path)
+    return Place(server or target.origin, path)
 
 
 def api_of(server: str, settings: AdapterSettings) -> Service:
@@ -62,8 +63,32 @@ def api_of(server: str, settings: AdapterSettings) -> Service:
 async def read(call: Call, place: Place) -> Document:
     if place.server not in (PUBLIC, call.settings.github_url):
         await call.require_platform(_MARKS, probes=lambda page: True)
-    api, path, repo = api_of(place.server, call.settings), place.path, f"/repos/{place.repo}"
+    is_raw = place.path["blob"] and place.server == PUBLIC
+    # The download takes a public file from the raw host, which knows no folder and no private file.
+    if is_raw and (await call.download()).status != 404:
+        raise StandAside
+    api = api_of(place.server, call.settings)
+    try:
+        return await _read(call, api, place)
+    except Failed as error:
+        failure = error.failure
+        if is_raw and error.is_not_found:
+            raise StandAside from None
+        if failure.reason is Reason.RATE_LIMITED and not api.bearer:
+            failure = replace(failure, detail="The operator can raise the quota with WEBSTACK_GITHUB_TOKEN.")
+        elif failure.origin_status == 401 and api.bearer:
+            failure = replace(failure, detail="GitHub refused WEBSTACK_GITHUB_TOKEN. It may have expired.")
+        # Or the download would report the raw host's 404, which proves nothing here.
+        if is_raw and (api.bearer or failure.reason is Reason.RATE_LIMITED):
+            told = Shortfall.of(failure, call.name, "")
+            failure = Fact(told.reason, told.detail, told.retry_after_seconds, told.origin_status)
+        raise Failed(failure) from None
+
+
+async def _read(call: Call, api: Service, place: Place) -> Document:
+    path, repo = place.path, f"/repos/{place.repo}"
     if path["number"]:
+        call.lacking = "The whole thread"
         return await _read_issue(call, api, repo, path["number"])
     if path["tree"] or path["blob"]:
         return await _read_contents(call, api, place)
@@ -94,15 +119,21 @@ async def _read_repository(call: Call, api: Service, place: Place) -> Document:
 
 
 async def _read_contents(call: Call, api: Service, place: Place) -> Document:
-    def contents(ref: str, path: str) -> Any:
-        return call.json(api, f"/repos/{place.repo}/contents/{quote(path)}?ref={quote(ref)}")
+    async def contents(ref: str, path: str) -> Any:
+        route = f"/repos/{place.repo}/contents/{quote(path)}?ref={quote(ref)}"
+        found = await call.json(api, route)
+        if not isinstance(found, dict):
+            return found
+        if found.get("encoding") == "none":  # Past 1 MB, a file comes only as itself.
+            file = await call.get(api, route, accept="application/vnd.github.raw+json")
+            return Snapshot(url=call.target.url, content_type="text/plain", body=file.body, cut=file.cut)
+        return Snapshot(url=call.target.url, content_type="text/plain", body=_content(found))
 
     location = place.path["tree"] or place.path["blob"]
     found = await at_ref(location, contents)
-    if isinstance(found, dict):
-        return await call.examine(
-            Snapshot(url=call.target.url, content_type="text/plain", body=_content(found))
-        )
+    if isinstance(found, Snapshot):
+        call.is_cut = found.cut
+        return await call.examine(found)
     if len(found) >= _FOLDER_LIMIT:
         call.cut(f"GitHub lists only the first {_FOLDER_LIMIT} entries of a folder.")
     entries = [

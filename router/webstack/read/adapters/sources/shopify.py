@@ -61,7 +61,7 @@ async def _read_product(
     call: Call, store: Service, path: str, page: Snapshot | None, currency: str | None
 ) -> Document:
     product = await call.json(store, f"{path}.js")
-    variants = [_variant(variant, currency, 100) for variant in anchor(product["variants"], list)]
+    variants = [_variant(variant, currency, 100) for variant in anchor(product["variants"] or None, list)]
     subject = _product(product, variants, currency, store.base_url + path)
     (description,) = await call.markdown([product.get("description") or ""])
     rest = ""
@@ -114,36 +114,43 @@ async def _read_search(call: Call, store: Service, locale: str, currency: str | 
     return item_list("shopify", f"Search: {words}", products)
 
 
-def _variant(variant: Any, currency: str | None, units: int) -> Item:
+def _amount(value: Any, units: int) -> int | float | None:
     """A product's own route counts in hundredths, and the lists in whole units."""
-    price, old_price = (
-        number(float(amount) / units) or 0
-        for amount in (variant["price"], variant.get("compare_at_price") or 0)
+    return None if value in (None, "") else number(float(value) / units)
+
+
+def _variant(variant: Any, currency: str | None, units: int) -> Item:
+    """A search's result has the range of its variants instead, or only one end of it."""
+    price, high_price, old_price = (
+        _amount(variant.get(name, variant.get(f"{name}_min")), units)
+        for name in ("price", "price_max", "compare_at_price")
     )
     return item(
         "variant",
         title=variant.get("title"),
         price=price,
-        old_price=old_price if old_price > price else None,
-        currency=currency,
+        high_price=high_price if price is not None and (high_price or 0) > price else None,
+        old_price=old_price if price is not None and (old_price or 0) > price else None,
+        currency=None if price is None else currency,
         availability={True: "in stock", False: "out of stock"}.get(variant.get("available")),
         sku=variant.get("sku"),
     )
 
 
 def _product(product: Any, variants: list[Item], currency: str | None, url: str) -> Item:
-    cheapest = min(variants, key=lambda variant: variant["price"])
-    highest = max(variant["price"] for variant in variants)
+    priced = [variant for variant in variants if "price" in variant]
+    cheapest: Item = min(priced, key=lambda variant: variant["price"], default={})
+    highest = max((variant.get("high_price") or variant["price"] for variant in priced), default=0)
     states = [variant.get("availability") for variant in variants]
     return item(
         "product",
         title=anchor(product["title"], str),
         url=url,
-        price=cheapest["price"],
-        high_price=highest if highest > cheapest["price"] else None,
+        price=cheapest.get("price"),
+        high_price=highest if highest > cheapest.get("price", 0) else None,
         old_price=cheapest.get("old_price"),
-        currency=currency,
-        availability="in stock" if "in stock" in states else states[0],
+        currency=currency if priced else None,
+        availability="in stock" if "in stock" in states else next(iter(states), None),
         brand=product.get("vendor"),
     )
 

@@ -18,6 +18,8 @@ from webstack_common.failures import Failure, Reason
 from webstack_common.items import Item, inline, item, join_blocks, number, paragraphs, section
 from webstack_common.wire import Document
 
+READS_ANY_TIER = True
+
 _HOSTS = ("www.youtube.com", "youtube.com", "m.youtube.com")
 _PATH = re.compile(
     r"/watch|/playlist|/results|/(?:@[^/]+|(?:channel|c|user)/[^/]+)(?:/(?:featured|videos|streams|playlists))?/?"
@@ -26,8 +28,10 @@ _SITE = Service("https://www.youtube.com")
 # The captions that the web player is offered need a token that only a browser can make.
 _CLIENT = {"client": {"clientName": "ANDROID", "clientVersion": "20.10.38"}}
 _API_KEY = re.compile(r'"INNERTUBE_API_KEY":\s*"([\w-]+)"')
+_CONSENT_FORM = re.compile(r'<form[^<>]*action="https://consent\.(?:youtube|google)\.com/')
 _VIDEOS = ("videoRenderer", "playlistVideoRenderer", "gridVideoRenderer", "compactVideoRenderer")
 _PARAGRAPH_SECONDS = 30
+_LATER = "Try again later, or use another source."
 _NO_TRANSCRIPT = (
     "There is no transcript here, because YouTube's robots.txt forbids fetching captions."
     " The operator can list youtube.com in WEBSTACK_ROBOTS_EXEMPT_SITES."
@@ -39,12 +43,16 @@ def match(target: Target, settings: AdapterSettings) -> re.Match[str] | None:
 
 
 async def read(call: Call, path: re.Match[str]) -> Document:
+    call.lacking = "The video's details and transcript" if path[0] == "/watch" else "The list of videos"
     html = (await call.page()).body.decode(errors="replace")
+    if "ytInitialData" not in html and "ytInitialPlayerResponse" not in html and _CONSENT_FORM.search(html):
+        raise call.walled(Failure(Reason.COOKIE_WALL, f"YouTube asks for consent first. {_LATER}"))
     if path[0] != "/watch":
         return _read_list(call, _embedded(html, "ytInitialData"))
     player = _embedded(html, "ytInitialPlayerResponse")
     if "videoDetails" not in player:
-        raise Failed(_why_unplayable(player["playabilityStatus"]))
+        failure = _why_unplayable(player["playabilityStatus"])
+        raise call.walled(failure) if failure.reason is Reason.BLOCKED_BOT else Failed(failure)
     subject, transcript = _video(player), ""
     if "www.youtube.com" in call.tools.fetcher.robots_exempt:
         with call.optional("The transcript", cuts=True):
@@ -89,8 +97,11 @@ def _why_unplayable(playability: Any) -> Failure:
         return Fact(Reason.SOFT_404, "The video is unavailable or was removed.")
     if playability["status"] != "LOGIN_REQUIRED":
         return SHAPE_CHANGED
-    is_private = "private" in playability.get("reason", "").lower()  # Otherwise it is the check for bots.
-    return Fact(Reason.LOGIN_REQUIRED) if is_private else Failure(Reason.BLOCKED_BOT)
+    if re.search(r"\b(?:private|age)\b", f"{playability.get('reason')} {playability.get('messages')}", re.I):
+        return Fact(Reason.LOGIN_REQUIRED)
+    return Failure(
+        Reason.BLOCKED_BOT, f"YouTube asks this address to sign in, to show that it is no bot. {_LATER}"
+    )
 
 
 def _video(player: Any) -> Item:

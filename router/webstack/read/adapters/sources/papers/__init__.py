@@ -60,6 +60,8 @@ def match(target: Target, settings: AdapterSettings) -> Identifier | None:
 
 
 async def read(call: Call, wanted: Identifier) -> Document:
+    if wanted.kind != "pmcid" and not call.target.path.startswith("/pdf/"):
+        call.lacking = "The open-access full text and any notice of retraction"
     record = await _look_up(call, wanted)
     (abstract,) = await call.markdown([to_html(record.get("abstract", ""))])
     text = await _read_text(call, record)
@@ -75,7 +77,7 @@ async def read(call: Call, wanted: Identifier) -> Document:
     authors = record.get("authors", [])
     subject = item(
         "paper",
-        title=record["title"],
+        title=record.get("title") or f"Untitled work {record.get('doi', wanted.value)}",
         authors=authors if len(authors) <= _MAX_AUTHORS else [*authors[:_MAX_AUTHORS], "et al."],
         **{name: record.get(name) for name in _FACTS},
     )
@@ -92,7 +94,7 @@ async def _look_up(call: Call, wanted: Identifier) -> Record:
         first = await catalogues.crossref_by_pii(call, wanted.value)
         return await _merge(call, first, {"doi": first["doi"]}, skip=["Crossref"])
     record = await _merge(call, {}, {wanted.kind: wanted.value})
-    if "title" not in record:
+    if not record.keys() & {"title", "doi"}:
         if call.missed:
             raise Failed(call.missed)
         raise StandAside  # No catalogue has it: a data set's DOI, say, or a paper of this week.

@@ -20,6 +20,7 @@ Catalogue = Callable[[Call, dict[str, str]], Awaitable[Record]]
 EUROPE_PMC = Service("https://www.ebi.ac.uk/europepmc/webservices/rest", is_documented=True)
 _ARXIV = Service("https://export.arxiv.org/api", is_documented=True)
 _ARXIV_GAP_SECONDS = 3
+_ARXIV_REST_SECONDS = 60
 _ATOM = {"": "http://www.w3.org/2005/Atom", "arxiv": "http://arxiv.org/schemas/atom"}
 _RETRACTIONS = ("retraction", "withdrawal", "removal")
 _WITHDRAWN = re.compile(
@@ -30,7 +31,13 @@ _NO_RECORD = Failure(Reason.NOT_FOUND, "The catalogue has no such paper.")
 
 async def arxiv(call: Call, name: str) -> Record:
     async with call.spaced("arxiv", _ARXIV_GAP_SECONDS):
-        feed = ElementTree.fromstring((await call.get(_ARXIV, f"/query?id_list={name}")).body)
+        try:
+            feed = ElementTree.fromstring((await call.get(_ARXIV, f"/query?id_list={name}")).body)
+        except Failed as error:
+            if error.failure.origin_status != 406:  # Under load, arXiv sheds requests with it.
+                raise
+            await call.tools.fetcher.pacer.pause(_ARXIV.base_url, _ARXIV_REST_SECONDS)
+            raise Failed(Failure(Reason.RATE_LIMITED, "", _ARXIV_REST_SECONDS, 406)) from None
     entry = anchor(feed.find("entry", _ATOM), ElementTree.Element)
 
     def text(path: str) -> str:
@@ -75,10 +82,11 @@ def _crossref_api(call: Call) -> Service:
 
 def _crossref_record(work: Any) -> Record:
     notices = {update["type"]: update.get("DOI", "") for update in work.get("updated-by", [])}
-    date = work.get("issued", {}).get("date-parts", [[]])[0]
+    date = (work.get("issued", {}).get("date-parts") or [[]])[0]
+    titles = work.get("title") or work.get("original-title") or work.get("short-title") or []
     return item(
         "paper",
-        title=_plain(": ".join([work["title"][0], *work.get("subtitle", [])[:1]])),
+        title=_plain(": ".join([*titles[:1], *work.get("subtitle", [])[:1]])),
         authors=[
             each.get("name") or f"{each.get('given', '')} {each.get('family', '')}".strip()
             for each in work.get("author", [])
@@ -110,7 +118,7 @@ async def _europe_pmc(call: Call, ids: dict[str, str]) -> Record:
     is_open = paper.get("isOpenAccess") == "Y"
     return item(
         "paper",
-        title=_plain(paper["title"]),
+        title=_plain(paper.get("title", "")),
         authors=[name for name in paper.get("authorString", "").removesuffix(".").split(", ") if name],
         abstract=paper.get("abstractText"),
         venue=paper.get("journalInfo", {}).get("journal", {}).get("title"),
