@@ -3,9 +3,6 @@
 import io
 import zipfile
 
-import pypdfium2
-from PIL import ImageFont
-
 FONTS = {"plain": "Helvetica", "bold": "Helvetica-Bold", "mono": "Courier"}
 
 
@@ -46,9 +43,15 @@ def pdf(*pages, info="", trailer=""):
     return f"{body}xref\n0 {size}\n{table}{ending}".encode("cp1252")
 
 
+def _page(commands):
+    import pypdfium2  # The mesh's stand-ins use this module with the standard library alone.
+
+    return pypdfium2.PdfDocument(pdf(commands))[0]
+
+
 def scan(commands, scale=2):
     """Drawing commands for a picture of such a page, with no text layer."""
-    bitmap = pypdfium2.PdfDocument(pdf(commands))[0].render(scale=scale, grayscale=True)
+    bitmap = _page(commands).render(scale=scale, grayscale=True)
     header = f"/W {bitmap.stride} /H {bitmap.height} /BPC 8 /CS /G /F /AHx"
     return f"q 612 0 0 792 0 0 cm BI {header} ID {bytes(bitmap.buffer).hex()}> EI Q\n"
 
@@ -167,12 +170,14 @@ def _members(body):
 def picture(commands, kind="PNG"):
     """The top of such a page, as an image file."""
     buffer = io.BytesIO()
-    pypdfium2.PdfDocument(pdf(commands))[0].render(crop=(0, 500, 0, 0)).to_pil().save(buffer, kind)
+    _page(commands).render(crop=(0, 500, 0, 0)).to_pil().save(buffer, kind)
     return buffer.getvalue()
 
 
 def outlined(x, y, words, size=40):
     """Drawing commands for letters as shapes, with no text at all."""
+    from PIL import ImageFont
+
     font = ImageFont.load_default(size)
     mask = font.getmask(words)
     width, height = mask.size

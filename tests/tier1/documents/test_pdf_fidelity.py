@@ -178,3 +178,31 @@ def test_a_search_gives_up_layout_before_it_gives_up_pages(monkeypatch):
     assert document.markdown.count("About 10^6 cells") == 150
     assert "bare text of pages 101-150" in document.warnings[0]
     assert document.pages  # So it is not kept as the page.
+
+
+def test_a_listing_whose_columns_line_up_stays_code():
+    listing = [
+        "id   port    fee",
+        "1    Leith   4.2",
+        "2    Oban    3.1",
+        "3    Wick    0.7",
+        "4    Ayr     2.2",
+    ]
+    assert body_of(grid([["a", "b", "c"]] * 3) + lines(72, 500, listing, font="mono")).endswith(
+        "```\n" + "\n".join(listing) + "\n```"
+    )
+
+
+def test_a_running_head_with_its_page_number_is_no_heading():
+    sheets = [
+        text(72, 740, f"Tide tables {number}", size=12, font="bold") + lines(72, 720, STAMP)
+        for number in (7, 8)
+    ]
+    assert "#" not in read(pdf(*sheets)).markdown
+
+
+def test_a_caption_that_is_drawn_last_does_not_hold_up_its_column():
+    left = lines(72, 600, ["Limpets graze on the film of", "algae at night and then they"] * 2)
+    right = lines(320, 700, ["return to the same scar well", "before the sun comes up again"] * 6)
+    markdown = body_of(left + right + text(72, 640, "Figure 1: A limpet", size=8))
+    assert [part.split()[0] for part in markdown.split("\n\n")] == ["Figure", "Limpets", "return"]

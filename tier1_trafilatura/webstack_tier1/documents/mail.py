@@ -66,4 +66,8 @@ def _content(part: MIMEPart, url: str, unread: list[str]) -> Iterator[str]:
 
 
 def _field(message: MIMEPart, name: str) -> str:
-    return " ".join(str(message.get(name, "")).encode(errors="replace").decode().split())
+    try:
+        value = str(message.get(name, ""))
+    except (ValueError, IndexError):  # The library fails on some malformed addresses.
+        value = next(str(raw) for key, raw in message.raw_items() if key.lower() == name.lower())
+    return " ".join(value.encode(errors="replace").decode().split())

@@ -11,7 +11,7 @@ from statistics import mean, median
 from webstack_tier1.documents.pdf.lines import Line, find_lines, mark_struck
 from webstack_tier1.documents.pdf.order import Place, reading_order
 from webstack_tier1.documents.pdf.regions import Grid, Regions
-from webstack_tier1.documents.pdf.tables import Table, read_table
+from webstack_tier1.documents.pdf.tables import Table, read_table, with_first_column
 from webstack_tier1.documents.pdf.words import Box
 
 _MAX_DROP_EMS, _DOUBLE_SPACED_EMS = 1.75, 2.5
@@ -40,7 +40,8 @@ def lay_out(lines: list[Line], quarter_turns: int, regions: Regions) -> list[Blo
     mark_struck(upright, regions.level_rules)
     tables: dict[int, Table] = {}
     for grid in regions.tables:
-        if table := read_table(grid, [word for word in upright if id(word) not in tables], regions):
+        free = [word for word in upright if id(word) not in tables]
+        if table := read_table(with_first_column(grid, lines), free, regions):
             tables |= dict.fromkeys(map(id, table.words), table)
 
     blocks: list[Block] = []

@@ -1,7 +1,8 @@
 """Which blocks are headings: those that liteparse names, and large or bold numbered type that it misses."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from statistics import mode
 
@@ -12,6 +13,7 @@ _SECTION_NUMBER = re.compile(r"(?:\d{1,2}|[A-Z](?=\.)|[IVX]{1,4}(?=\.))((?:\.\d{
 _CAPTION = re.compile(
     r"(?:fig(?:ure|\.)|table|diagram|chart|source|abb(?:ildung|\.)|tab(?:elle|leau|la))\s*[\d:]", re.I
 )
+_PAGE_NUMBER = re.compile(r"^[0-9]{1,4}(?= )|(?<= )[0-9]{1,4}$")
 _BOX_LABEL = re.compile(r"(?:note|tip|warning|caution|important):?", re.I)
 _MAX_WORDS, _MAX_LINES, _TITLE_WORDS = 25, 3, 12
 _SIZE_LEVELS = 4
@@ -36,6 +38,21 @@ def _leads(block: Block, following: Block | None) -> bool:
         return False
     drop = block.lines[-1].baseline - following.lines[0].baseline
     return 0 < drop < 3.5 * block.lines[-1].size and sum(len(line.words) for line in following.lines) > 3
+
+
+def without_running_heads(headings: Mapping[int, list[Block]], usual_size: float) -> list[Block]:
+    """`headings` are by page. A running head comes again and again, with a number that counts the pages."""
+
+    def pattern(page: int, block: Block) -> tuple[str, int] | None:
+        line = block.lines[0]
+        number = _PAGE_NUMBER.search(line.text)
+        if not number or line.size >= 1.4 * usual_size:
+            return None
+        return line.text.replace(number[0], "").strip(), int(number[0]) - page
+
+    patterns = [(pattern(page, block), block) for page, blocks in headings.items() for block in blocks]
+    counts = Counter(found for found, _ in patterns)
+    return [block for found, block in patterns if not found or counts[found] < 2]
 
 
 def rank_headings(headings: Sequence[Block]) -> dict[int, int]:
@@ -72,7 +89,7 @@ def _is_brief(block: Block, quarter_turns: int) -> bool:
     if any(right[0].left - left[-1].right > 4 * first.size for left, right in pairwise(first.phrases)):
         return False  # A running head with the page's number at its far end, or a chart's labels.
     text = " ".join(line.text for line in block.lines)
-    is_words = sum(map(str.isalpha, text)) > max(1, len(text) / 3)
+    is_words = sum(map(str.isalpha, text)) > max(1 + text.isascii(), len(text) / 3)
     is_label = _CAPTION.match(text) or _BOX_LABEL.fullmatch(text) or text[0] in "•◦▪‣●■"
     return is_words and len(text.split()) <= _MAX_WORDS and not (is_label or LEADER.search(text))
 

@@ -12,7 +12,7 @@ from webstack_common.words import count_words
 from webstack_tier1.documents.ocr import Ocr, Unread, picture_of
 from webstack_tier1.documents.pdf.annotations import annotate
 from webstack_tier1.documents.pdf.blocks import body_size, lay_out
-from webstack_tier1.documents.pdf.headings import find_headings, rank_headings
+from webstack_tier1.documents.pdf.headings import find_headings, rank_headings, without_running_heads
 from webstack_tier1.documents.pdf.lines import Line, count_cell_breaks, find_lines
 from webstack_tier1.documents.pdf.markdown import Writer, find_compounds
 from webstack_tier1.documents.pdf.regions import Frame, Regions, find_regions
@@ -68,8 +68,10 @@ class PageReader:
         }
         all_blocks = [block for each in blocks.values() for block in each]
         size = body_size(all_blocks)
-        headings = (find_headings(blocks[at], text.frame.quarter_turns, size) for at, text in texts.items())
-        levels = rank_headings([block for each in headings for block in each])
+        headings = {
+            at: find_headings(blocks[at], text.frame.quarter_turns, size) for at, text in texts.items()
+        }
+        levels = rank_headings(without_running_heads(headings, size))
         writer = Writer(find_compounds(all_blocks), link_targets=self._link_targets)
         for page in pages:
             written = (writer.write(block, levels.get(id(block))) for block in blocks.get(page.number, ()))

@@ -20,6 +20,7 @@ _NUMBER = re.compile(r"[-−–+~∼<>$€£(]?\s?\d[\d.,\s]*[%)]?")
 _PAGE_NUMBER = re.compile(r"[0-9]{1,4}")
 _PHRASE_GAP_EMS = 0.55
 _HEADER_REACH_EMS = 4
+_MAX_NAME_WORDS = 3
 _MAX_CROSSING_SHARE = 0.3
 
 Cell = list[Line]
@@ -52,6 +53,22 @@ class _Level:
         return {column for column in self.cells if _NUMBER.fullmatch(self.text(column))}
 
 
+def with_first_column(grid: Grid, lines: Sequence[Line]) -> Grid:
+    """liteparse may leave out a column of names in other type, which the page draws with their rows."""
+    box = grid.box
+    rows = [line for line in lines if box.holds(line.words[-1].middle, 1)]
+    names = [[word for word in line.words if word.right < box.left] for line in rows]
+    if 2 * sum(map(bool, names)) <= len(rows) or median(map(len, names)) > _MAX_NAME_WORDS:
+        return grid
+    left = min(words[0].left for words in names if words)
+    right = median(words[-1].right for words in names if words)
+    cells: list[list[Box | None]] = [
+        [next((cell._replace(left=left, right=right) for cell in row if cell), None), *row]
+        for row in grid.cells
+    ]
+    return Grid(box._replace(left=left), cells)
+
+
 def read_table(grid: Grid, words: Sequence[Word], regions: Regions) -> Table | None:
     """None if it is prose or a chart after all."""
     box = grid.box
@@ -79,7 +96,7 @@ def read_table(grid: Grid, words: Sequence[Word], regions: Regions) -> Table | N
     ruled = _find_ruled(levels, rules)
     if not _holds_data(levels, len(borders) + 1, is_ruled=any(ruled)):
         return None
-    rows = _find_rows(levels, ruled, grid)
+    rows = _find_rows(levels, ruled, grid, has_walls=bool(uprights))
     used = sorted({column for level in levels for column in level.cells})
     if len(rows) < 2 or len(used) < 2 or (len(rows) < 4 and _is_chart(levels, len(used))):
         return None
@@ -216,6 +233,9 @@ def _holds_data(levels: Sequence[_Level], width: int, *, is_ruled: bool) -> bool
         return False
     if is_ruled:
         return True
+    words = [word for level in levels for cell in level.cells.values() for word in cell]
+    if sum(word.style.monospace for word in words) > 0.9 * len(words):  # A listing, which keeps its spaces.
+        return False
     if max(level.size for level in levels[:2]) > 1.4 * levels[-1].size:  # Panels, each under its title.
         return False
     cells = [words for level in levels for words in level.cells.values()]
@@ -247,19 +267,22 @@ def _is_contents(levels: Sequence[_Level], width: int) -> bool:
     return width <= 3 and is_paged and pages == sorted(pages) and len(ends) > 2
 
 
-def _find_rows(levels: Sequence[_Level], ruled: Sequence[bool], grid: Grid) -> list[list[_Level]]:
+def _find_rows(
+    levels: Sequence[_Level], ruled: Sequence[bool], grid: Grid, *, has_walls: bool
+) -> list[list[_Level]]:
     tops = sorted(-max(box.top for box in row if box) for row in grid.cells if any(row))
     given = [bisect_left(tops, -level.baseline - 0.3 * level.size) for level in levels]
     parted = [upper != lower for upper, lower in pairwise(given)]
     drops = [upper.baseline - lower.baseline for upper, lower in pairwise(levels)]
     usual_drop = median([drop for drop, is_parted in zip(drops, parted, strict=True) if is_parted] or drops)
-    is_grid = sum(ruled) >= 3 or 2 * sum(ruled) >= sum(parted) > 0
+    is_grid = sum(ruled) >= 3 or (2 * sum(ruled) >= sum(parted) > 0 and has_walls)
     bands = [[0]]
     for index, is_ruled in enumerate(ruled, start=1):
         if is_ruled:
             bands.append([])
         bands[-1].append(index)
     width = max(len(level.cells) for level in levels)
+    names_end = max((level.cells[0][-1].right for level in levels if 0 in level.cells), default=0)
 
     rows: list[list[_Level]] = []
     for band in bands:
@@ -278,11 +301,20 @@ def _find_rows(levels: Sequence[_Level], ruled: Sequence[bool], grid: Grid) -> l
             else:
                 is_apart = len(level.cells) > 1 and drop > max(0.9 * usual_drop, 1.45 * level.size)
                 is_like_others = is_group and len(band) > 2 and drop > 0.9 * usual_drop
-                starts_row = is_apart or is_like_others
+                is_unwrapped = band[0] > 0 and _would_have_fitted(levels[index - 1], level, names_end)
+                starts_row = is_apart or is_like_others or is_unwrapped
             if starts_row:
                 rows.append([])
             rows[-1].append(level)
     return rows
+
+
+def _would_have_fitted(upper: _Level, lower: _Level, column_end: float) -> bool:
+    """Whether the lower level's first word had room on the line above, and so was not wrapped from it."""
+    if 0 not in upper.cells or 0 not in lower.cells or len(lower.cells) < 2:
+        return False
+    word = lower.cells[0][0]
+    return upper.cells[0][-1].right + lower.size / 2 + word.right - word.left < column_end
 
 
 def _is_record(level: _Level, width: int) -> bool:
