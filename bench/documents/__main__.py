@@ -9,7 +9,10 @@ import sys
 import tempfile
 import time
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
+from statistics import fmean
+from typing import Any
 
 import anyio
 import pypdfium2
@@ -21,7 +24,7 @@ from tests.support.stack import open_test_stack, read
 TARGETS = {"overall": 0.90, "order": 0.92, "tables": 0.83, "headings": 0.84}
 MAX_CPU_RATIO = 1.5
 MAX_GROWTH = 13  # For ten times the pages, with room for a busy machine.
-ROUNDS = 5
+ROUNDS = 3
 
 
 async def read_all(files: Sequence[Path]) -> list[str]:
@@ -34,7 +37,7 @@ async def read_all(files: Sequence[Path]) -> list[str]:
             return [(await read(stack, url, mode="research")).markdown for url in urls]
 
 
-def measure(reader: str, files: Sequence[Path], checkout: Path | None = None) -> dict[str, float]:
+def measure(reader: str, files: Sequence[Path], checkout: Path | None = None) -> dict[str, Any]:
     folders = [str(checkout / name) for name in ("common", "tier1_trafilatura")] if checkout else []
     command = [sys.executable, "-P", cost.__file__, reader, *map(str, files)]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(folders)}
@@ -63,15 +66,17 @@ def report_cpu(files: Sequence[Path], baseline: Path | None) -> list[str]:
         {name: measure(reader, [files[0], *files], checkout) for name, (reader, checkout) in readers.items()}
         for _ in range(ROUNDS)
     ]
-    best = {
-        name: min((each[name] for each in rounds), key=lambda usage: usage["seconds"]) for name in readers
-    }
-    for name, usage in best.items():
-        milliseconds = usage["seconds"] / len(files) * 1000
-        print(f"{name}: {milliseconds:.1f} ms of CPU a page, and {usage['ocr_seconds']:.1f} s in Tesseract")
+    is_text = [not any(usage["ocr_seconds"][at] for usage in rounds[0].values()) for at in range(len(files))]
+    means = {}
+    for name in readers:
+        best = list(map(min, *(each[name]["seconds"] for each in rounds)))
+        means[name] = fmean(compress(best, is_text))
+        with_ocr = (sum(best) + sum(rounds[0][name]["ocr_seconds"])) / len(files)
+        print(f"{name}: {means[name] * 1000:.1f} ms of CPU a page on the {sum(is_text)} that need no OCR")
+        print(f"  {with_ocr * 1000:.1f} ms on all, Tesseract included")
     if not baseline:
         return []
-    ratio = best["Web Stack"]["seconds"] / best["baseline"]["seconds"]
+    ratio = means["Web Stack"] / means["baseline"]
     print(f"{ratio:.2f} times the baseline's CPU")
     return [f"CPU is over {MAX_CPU_RATIO} times the baseline's"] * (ratio > MAX_CPU_RATIO)
 
@@ -85,6 +90,7 @@ def report_growth(long: Path, warm_up: Path) -> list[str]:
             copy.import_pages(source, list(range(0, min(len(source), 2000), step)))
             copy.save(path := Path(folder, f"{step}.pdf"))
             usages.append(usage := measure("ours", [warm_up, path]))
+            usage["seconds"] = sum(usage["seconds"])
             print(
                 f"{len(copy):,} pages: {usage['seconds']:.1f} s of CPU, {usage['peak_mb']:.0f} MB at the peak"
             )

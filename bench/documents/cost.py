@@ -28,16 +28,23 @@ def ours(body: bytes) -> object:
     return convert(Snapshot(url="http://sample.invalid/", body=body), ConvertOptions())
 
 
+def children_seconds() -> float:
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
 def main(reader: str, first: str, *others: str) -> None:
     """`first` warms the imports, and is not counted."""
     work = liteparse_alone if reader == "liteparse" else ours
     work(Path(first).read_bytes())
-    started = time.process_time()
+    seconds, ocr_seconds = [], []
     for name in others:
-        work(Path(name).read_bytes())
+        body, started, ocr_started = Path(name).read_bytes(), time.process_time(), children_seconds()
+        work(body)
+        seconds.append(time.process_time() - started)
+        ocr_seconds.append(children_seconds() - ocr_started)
     usage = {
-        "seconds": time.process_time() - started,
-        "ocr_seconds": resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime,
+        "seconds": seconds,
+        "ocr_seconds": ocr_seconds,
         # Not `ru_maxrss`, which starts at the parent's.
         "peak_mb": int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024,
     }

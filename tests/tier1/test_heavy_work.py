@@ -19,7 +19,7 @@ from tests.support.programs import wait_until
 from tests.support.server import Process
 from tests.tier1.test_hosting import converters, end_converters
 from webstack.net.workers import RemoteConverter
-from webstack_common.wire import ConvertOptions, Snapshot
+from webstack_common.wire import ConvertOptions, PageRequest, Snapshot
 from webstack_tier1.pool import ConverterPool
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the pool reads /proc")
@@ -106,6 +106,23 @@ async def test_small_pages_pass_scans_and_all_other_heavy_work_and_health_names_
         let_go()
         assert all("Tides" in document.markdown for document in await asyncio.gather(*scans))
         assert (await converter.health()).state == "ok"
+
+
+@pytest.mark.slow
+async def test_one_page_of_a_scan_does_not_wait_for_whole_scans(let_go):
+    def tesseracts():
+        return sum(bool(converter.children()) for converter in converters(psutil.Process()))
+
+    pool, scanned = ConverterPool(1), pdf(*[scan(text(72, 700, "Tides"), scale=0.5)] * 5)
+    wholes = [convert(pool, scanned) for _ in range(2)]
+    await backlog(pool, heavy=1)
+    third = ConvertOptions(pages=PageRequest(first=3, last=3))
+    page = asyncio.create_task(pool.convert(Snapshot(url="http://a.test/", body=scanned), third))
+    await asyncio.to_thread(wait_until, lambda: tesseracts() == 2)
+    await backlog(pool, heavy=1)
+    let_go()
+    assert (await page).markdown == "<!-- page 3 -->\n\nTides"
+    await asyncio.gather(*wholes)
 
 
 @pytest.mark.parametrize(("limit", "value"), [("_LIGHT_CPU_SECONDS", 0.06), ("_LIGHT_BYTES", 85 * MIB)])

@@ -36,8 +36,9 @@ log = structlog.get_logger()
 _MAX_WAITING = 512
 _SPARE_SECONDS = 10
 _LIGHT_CPU_SECONDS = 1.0  # About 25 ordinary pages.
-# Five light processes and the heavy lane together stay under the 3 GiB of the mesh's worker.
+# Five light processes and the other lanes together stay under the 3 GiB of the mesh's worker.
 _LIGHT_BYTES = 160 * MIB
+_ONE_PAGE_BYTES = 200 * MIB
 _HEAVY_LANE_BYTES = 2048 * MIB
 _IDLE_BYTES = 128 * MIB  # Twice a new process. The allocator returns little, so a larger one is replaced.
 _SMALL_BODY_BYTES = 256 * 1024
@@ -212,6 +213,8 @@ class ConverterPool:
         self._large = Lane(processes)
         self._light = _Grade(Lane(processes + 1), 1, _LIGHT_CPU_SECONDS, _LIGHT_BYTES)
         self._heavy = _Grade(Lane(processes), 1, resident_bytes=_HEAVY_LANE_BYTES / processes)
+        # A page of a scan takes a second or two, and must not wait for whole scans.
+        self._one_page = _Grade(Lane(1), 1, resident_bytes=_ONE_PAGE_BYTES)
         self._huge = _Grade(self._heavy.lane, processes)  # Alone, up to the limit of its process.
         self._threads = anyio.CapacityLimiter(math.inf)  # Or they would queue behind the router's own.
 
@@ -259,8 +262,8 @@ class ConverterPool:
                 finally:
                     watch.cancel()
                 is_reusable = job.grade is self._light and child.usage().resident_bytes < _IDLE_BYTES
-                return self._heavy if result is None else result
-            return self._above(job.grade)
+                return self._above(job) if result is None else result
+            return self._above(job)
         finally:
             if is_reusable:
                 with _idle_lock:
@@ -279,7 +282,7 @@ class ConverterPool:
                 self.prepare()  # The next page must not wait for this one to end.
             if cpu_seconds <= held.cpu_seconds and used.resident_bytes <= held.resident_bytes:
                 continue
-            wanted = self._above(held)
+            wanted = self._above(job)
             kept = held.shares if wanted.lane is held.lane else 0
             if wanted.shares > kept and not wanted.lane.try_take(wanted.shares - kept):
                 work.cancel()
@@ -289,8 +292,11 @@ class ConverterPool:
             child.give_way()
             self.prepare()
 
-    def _above(self, grade: _Grade) -> _Grade:
-        return self._heavy if grade is self._light else self._huge
+    def _above(self, job: _Job) -> _Grade:
+        pages = job.options.pages
+        if job.grade is self._light and pages and pages.first == pages.last:
+            return self._one_page
+        return self._huge if job.grade is self._heavy else self._heavy
 
     async def health(self) -> Component:
         light, large, heavy = self._light.lane, self._large, self._heavy.lane
@@ -300,7 +306,7 @@ class ConverterPool:
         detail += " OCR is on." if has_ocr else " OCR is off."
         # A burst of pages is gone in a moment. Whoever waits for a heavy document waits long.
         if heavy.waiting or seconds > _BACKLOG_SECONDS:
-            others = light.waiting + large.waiting
+            others = light.waiting + large.waiting + self._one_page.lane.waiting
             backlog = f"Waiting, for up to {seconds:.0f} s: {heavy.waiting} heavy and {others} other."
             fix = "If this lasts, send fewer documents at once, or run more tier 1 workers."
             return Component(name="tier1", state="degraded", detail=f"{backlog} {detail}", fix=fix)

@@ -10,6 +10,7 @@ from datetime import datetime
 
 from pydantic import BaseModel, ValidationError
 
+from webstack.models.extract import Tier
 from webstack.read.fetcher import Fetcher
 from webstack.read.options import ReadOptions
 from webstack.read.outcome import Outcome, Reading
@@ -95,6 +96,8 @@ class PdfParts:
         lifetime = cache_lifetime(outcome, options, self.pages.fresh_seconds, has_cursor=has_cursor)
         if not (lifetime and reading and reading.file and reading.document.pages):
             return False
+        if reading.tier == Tier.ARCHIVE:  # Its later parts would not say that they are an old copy.
+            return False
         entry = Entry(
             file_id=reading.document.pages.file_id,
             size_bytes=len(reading.file.body),
@@ -117,7 +120,8 @@ class PdfParts:
     ) -> None:
         """What the origin has just said. A wall or an outage leaves the file that we have."""
         failure = outcome.failure
-        is_news = not failure or failure.rule.error_class is ErrorClass.NOT_FOUND
+        is_live = outcome.reading and outcome.reading.tier != Tier.ARCHIVE
+        is_news = failure.rule.error_class is ErrorClass.NOT_FOUND if failure else is_live
         if not await self.put(target, options, outcome) and held and is_news:
             await self.pages.cache.delete(_ENTRY, self.pages.key(target, options))
 
@@ -188,4 +192,6 @@ def _without_body(file: Snapshot) -> Snapshot:
     headers = {
         name: file.headers[name] for name in ("cache-control", "expires", "date") if name in file.headers
     }
-    return Snapshot(url=file.url, status=file.status, content_type=file.content_type, headers=headers)
+    return Snapshot(
+        url=file.url, status=file.status, content_type=file.content_type, cut=file.cut, headers=headers
+    )

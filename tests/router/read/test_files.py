@@ -99,6 +99,7 @@ async def test_a_message_is_markdown(stack, site, content_type):
     assert source.warnings == ["Attachments were not read: fees.pdf."]
 
 
+@pytest.mark.slow
 async def test_a_picture_of_text_is_read_by_ocr(stack, site):
     require("tesseract")
     body = picture(text(72, 700, "The harbour closes at sunset", size=14), "JPEG")

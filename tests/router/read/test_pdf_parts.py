@@ -57,6 +57,7 @@ async def test_any_page_comes_alone_from_one_download(stack, site):
     assert downloads(site) == 1
 
 
+@pytest.mark.slow
 async def test_callers_who_want_different_pages_at_once_share_the_download(stack, site):
     url, found = serve(site, manual()), {}
 
@@ -90,6 +91,7 @@ async def test_a_query_after_a_page_searches_all_pages(stack, site):
     assert (source.acceptance, source.warnings, downloads(site)) == ("accepted", [], 1)
 
 
+@pytest.mark.slow
 async def test_a_cursor_outlives_a_read_of_the_whole_but_not_a_change_of_the_file(stack, site):
     url = serve(site, manual())
     first = await read(stack, url, max_chars=600)
@@ -101,6 +103,7 @@ async def test_a_cursor_outlives_a_read_of_the_whole_but_not_a_change_of_the_fil
     assert (await read(stack, url, cursor=first.next_cursor)).error.reason == "stale_cursor"
 
 
+@pytest.mark.slow
 async def test_a_file_that_is_gone_is_not_served_and_one_behind_a_wall_is(stack, site):
     url = serve(site, manual())
     await read(stack, f"{url}#page=2")
