@@ -20,6 +20,10 @@ def test_each_tier_reads_a_page(router, page, options, tier):
     assert f"You asked for {mark}." in source["markdown"]
 
 
+def test_tier_1_reads_a_pdf(router):
+    assert "| Leith | 5.6 | 0.8 |" in router.read("http://static.example/tides.pdf")["markdown"]
+
+
 def test_a_search_finds_a_page_and_reads_it(router):
     mark = unique()
     found = router.call("/v1/search", query=mark).json()["data"]

@@ -3,6 +3,7 @@
 import json
 from urllib.parse import parse_qs, urlsplit
 
+from tests.support.documents import pdf, text
 from tests.support.pages import SHELL, article
 from tests.support.site import Site
 
@@ -30,6 +31,14 @@ def long(echo):
     return article("Tide tables", *(f"On day {day}, {echo} saw the tide turn twice." for day in range(600)))
 
 
+def tides():
+    """A table, so that liteparse is asked too."""
+    rows = [["Port", "High", "Low"], ["Leith", "5.6", "0.8"], ["Oban", "4.0", "0.7"]]
+    return "".join(
+        text(72 + 100 * x, 700 - 16 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)
+    )
+
+
 def results(echo):
     return {"items": [{"url": f"http://found.example/static?q={echo}", "title": echo, "snippet": "Pools"}]}
 
@@ -47,5 +56,6 @@ route("/long", long)
 route("/engine", results)
 route("/visits", visits)
 site.serve("/app.js", "document.body.innerHTML = window.page", content_type="text/javascript")
+site.serve("/tides.pdf", pdf(tides()), content_type="application/pdf")
 site.serve("/broken.pdf", "%PDF-1.7 and no more", content_type="application/pdf")
 site.serve_forever()
