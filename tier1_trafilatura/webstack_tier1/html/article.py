@@ -1,12 +1,13 @@
 """The stretch of a page that holds its headline and most of the chosen text."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from webstack_tier1.html.blocks import Box, BoxTree
+from webstack_tier1.html.blocks import Block, Box, BoxTree
 from webstack_tier1.html.dom import names
 
 PROSE_WORDS = 15
@@ -19,6 +20,20 @@ _FURNITURE = names(
     "next prev previous copyright donate footer disclosure disclaimer review reviews gallery carousel slider "
     "credit login"
 )
+# What a site says between and after an author's paragraphs.
+_PLUG = re.compile(
+    r"©|copyright|all rights|newsletter|subscri|sign up|log ?in to|follow us|share th|support (?:us|our)"
+    r"|donat|become a member|advertis|click here|^\W*(?:related|read (?:more|also|next)|also read"
+    r"|more (?:on|from)|you m(?:ay|ight)|recommended|tags?:|trending|watch:)|mehr zum|(?:lesen sie|lies) auch"
+    r"|auch interessant|teilen\b|abonn|anzeige|spende|jetzt bestellen|lire aussi|à lire|partager|suscr[ií]b"
+    r"|miembro|(?:lee|leia|lea) (?:tam|m[aá])|te puede interesar|leggi anche|lees ook|les også|läs också"
+    r"|читайте|подпис|责任编辑|责编|版权|相关阅读|分享|関連記事|ログイン|会員|관련 ?기사|무단"
+)
+_MAX_PLUG_WORDS = 60
+
+
+def is_plug(block: Block) -> bool:
+    return block.words <= _MAX_PLUG_WORDS and bool(_PLUG.search(block.text[:200].lower()))
 
 
 class Article:

@@ -38,7 +38,8 @@ def rewrite_diffs(body: Element) -> None:
     for table in body.select(f"table:has({_CHANGED}):not(pre *)"):
         rows = table.select("tr")
         is_code = table.select_one(_CODE) or table.matches(_HOLDER)
-        is_named = table.select_one(_MARKED) or table.closest(_HOLDER) or not table.select_one("th")
+        is_numbered = not table.select_one("th") and all(map(_opens_with_gutter, rows))
+        is_named = table.select_one(_MARKED) or table.closest(_HOLDER) or is_numbered
         if is_code and is_named and not table.select_one("table") and any(map(_is_changed_row, rows)):
             table.replace_with(_block(_table_lines(rows)))
     for holder in body.select(f"div:is({_HOLDER}):not(pre *)"):
@@ -81,6 +82,10 @@ def _sign(element: Element) -> str:
     if _UNCHANGED.search(named):
         return ""
     return "+" if _ADDED.search(named) else "-" if _REMOVED.search(named) else ""
+
+
+def _opens_with_gutter(row: Element) -> bool:
+    return all(re.fullmatch(r"[\d\s+−-]*", cell.text) for cell in child_elements(row)[:1])
 
 
 def _is_changed_row(row: Element) -> bool:

@@ -1,6 +1,7 @@
 """Small facts about elements that every stage needs."""
 
 from collections.abc import Iterable
+from itertools import islice
 
 from turbohtml import Element, Node, Text
 
@@ -31,6 +32,11 @@ def label(element: Element) -> str:
 
 def child_elements(node: Node) -> list[Element]:
     return [child for child in node.children if isinstance(child, Element)]
+
+
+def has_few_children(node: Node, most: int) -> bool:
+    """`len` walks them all, which is too slow to ask once for each of them."""
+    return next(islice(node, most, None), None) is None
 
 
 def make(tag: str, text: str, **attributes: str) -> Element:

@@ -4,7 +4,7 @@ import re
 
 from turbohtml import Element, Text
 
-from webstack_tier1.html.dom import ANY_BLOCK, in_sentence, label, make, plain
+from webstack_tier1.html.dom import ANY_BLOCK, has_few_children, in_sentence, label, make, plain
 
 _SHOWN_INPUT = (
     "input[value]:not([type=hidden], [type=password], [type=search], [type=checkbox], [type=radio], "
@@ -20,7 +20,8 @@ _STEERING = re.compile(
 _MAX_OPTIONS = 60
 _MIN_COPIED_CHARS = 15
 _RATING = (
-    "[class*=rating i], [class*=stars i], [class*=score i], [role=img], [role=meter], [role=progressbar]"
+    "[class*=rating i], [class*=stars i], [class*=score i], [role=img], [role=meter], [role=progressbar], "
+    "span:is([aria-label], [title]), img[alt*=star i]"
 )
 _SCORE_ATTRIBUTES = (
     "aria-valuetext",
@@ -31,11 +32,13 @@ _SCORE_ATTRIBUTES = (
     "data-score",
     "aria-valuenow",
 )
+_RATING_NAME = re.compile(r"rating|rated|score|stars|\d.star\b", re.I)
 _STAR = re.compile(r"[★⭐]|(?<![a-z])star(?![a-z])")
 _UNLIT = re.compile(
     r"(?<![a-z])(?:off|empty|inactive|unfilled|gr[ae]y|muted|dim|outline|far|star-o)(?![a-z])"
 )
 _LIT = re.compile(r"(?<![a-z])(?:on|full|fill|filled|active|checked|selected|lit|gold|yellow)(?![a-z])")
+_MAX_SCORE_CHARS = 50
 _MAX_STARS = 10
 
 
@@ -64,12 +67,9 @@ def rewrite_fields(body: Element) -> None:
 def _is_written_beside(field: Element) -> bool:
     """A field that is there only to be copied from."""
     line, value = field.closest(ANY_BLOCK), (field.attr("value") or "").strip()
-    return not value or (
-        len(value) > _MIN_COPIED_CHARS
-        and line is not None
-        and len(line) < _MAX_OPTIONS
-        and value in line.text
-    )
+    if len(value) < _MIN_COPIED_CHARS or line is None or not has_few_children(line, _MAX_OPTIONS):
+        return not value
+    return value in line.text
 
 
 def _holds_a_value(field: Element) -> bool:
@@ -111,7 +111,11 @@ def _rewrite_rating(rating: Element) -> None:
     """Five stars are drawn whatever the score, and a style greys some."""
     if len(rating) > 4 * _MAX_STARS or any(map(str.isalnum, rating.text)) or rating.closest("pre"):
         return
-    if rating.tag in ("svg", "img") and not re.search("rating|stars|score", label(rating), re.I):
+    is_named = _RATING_NAME.search(
+        f"{label(rating)} {rating.attr('alt', '')} {rating.attr('aria-label', '')}"
+    )
+    is_drawn = "★" in rating.text or (rating.tag not in ("svg", "img") and rating.attr("role"))
+    if not (is_named or is_drawn):
         return
     stated = (
         each.attr(name) or "" for each in (rating, *rating.select("*")[:1]) for name in _SCORE_ATTRIBUTES
@@ -119,6 +123,8 @@ def _rewrite_rating(rating: Element) -> None:
     score = next((text for text in stated if any(map(str.isdecimal, text))), None)
     if rating.select_one("input, button, a"):
         return  # The visitor's own vote.
+    if score and len(score) > _MAX_SCORE_CHARS:
+        return  # The description of a photograph.
     if score := score or _count_stars(rating):
         if rating.tag in ("svg", "img"):
             rating.replace_with(make("span", f" {score} "))

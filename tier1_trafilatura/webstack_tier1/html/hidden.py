@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from turbohtml import Document, Element
 
-from webstack_tier1.html.dom import ANY_HEADING, BLOCK_TAGS, drop, label
+from webstack_tier1.html.dom import ANY_HEADING, BLOCK_TAGS, drop, has_few_children, label
 from webstack_tier1.html.looks import apply_looks
 from webstack_tier1.html.paid import has_paid_name
 from webstack_tier1.html.sheet import HIDES, SHOWS, Sheet
@@ -97,7 +97,7 @@ def _drop(element: Element) -> None:
 def _drawn_twin(spoken: Element) -> list[Element]:
     """A price or a score is often drawn in pieces for the eye, and written out for a screen reader."""
     parent, text = spoken.parent, spoken.text
-    if parent is None or len(parent) > _MAX_DRAWN_PIECES or not any(map(str.isdecimal, text)):
+    if parent is None or not has_few_children(parent, _MAX_DRAWN_PIECES) or not any(map(str.isdecimal, text)):
         return []
     pieces = [each for each in parent if isinstance(each, Element) and each.attr("aria-hidden") == "true"]
     drawn = "".join(filter(str.isalnum, "".join(piece.text for piece in pieces)))
@@ -119,7 +119,9 @@ def _is_panel(element: Element) -> bool:
 
 def _curtains(body: Element, sheet: Sheet) -> list[Element]:
     """Some pages hide all of themselves, headline included, until their scripts have loaded."""
-    headlines = body.select("h1") or body.select("main") or body.select("article") or [body]
+    # Without one, a heading will do for a wrapper that keeps its room, as no panel or dialog does.
+    headlines = body.select("h1") or body.select("main") or body.select("article")
+    headlines = headlines or body.select(f"[style*=visibility] :is({ANY_HEADING}, p)") or [body]
     first, last = ({each, *each.ancestors} for each in (headlines[0], headlines[-1]))
     wrappers = [each for each in first & last if isinstance(each, Element) and _is_hidden(each, sheet)]
     half = _size(body) / 2 if wrappers else 0

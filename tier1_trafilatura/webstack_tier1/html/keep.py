@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from turbohtml import Node
 
-from webstack_tier1.html.article import PROSE_WORDS, Article
+from webstack_tier1.html.article import PROSE_WORDS, Article, is_plug
 from webstack_tier1.html.blocks import Block, Box, BoxTree
 from webstack_tier1.html.dom import ANY_HEADING, HEADINGS, names, plain
 from webstack_tier1.html.notation import CURRENCY
@@ -41,12 +41,16 @@ _AMENDMENT = re.compile(
     r"|correcci|correção|rettific|исправл|поправк|更正|訂正|정정"
 )
 _MARKER = re.compile(r"[\[(]?(?:(?:note |fn ?)?\d{1,3}|[a-z]|[*†‡§]{1,3})[\])]?")
+_OPENING_MARK = re.compile(r"[\[(]?(\d\d?(?![\d:/-]|[.,]\d)|[*†‡]{1,3})[\]).]? ?[^\W\d]")
+_SIGNS = re.compile(r"[*†‡]{1,3}(?!\w)")
 _CITATION = re.compile(r"\[(\d{1,3})\]")
 _PRICE = re.compile(rf"{CURRENCY} ?\d|\d ?{CURRENCY}")
-_SENTENCE_END = tuple('.!?。！？।؟”")')
+_SENTENCE_END = tuple('.!?。！？।؟”"')
 _ADVERT = f"a img, :is({ANY_HEADING}) a, a :is({ANY_HEADING})"
+_NOT_WRITTEN = "form, img, input:not([type=checkbox])"
 _HEADLINE_BLOCKS = 150
 _LEAD_BLOCKS = 12
+_MAX_PLAN_NAME_WORDS = 5
 _MAX_CARDS = 8
 _MAX_CARD_BLOCKS = 40
 _MAX_CLOSING_WORDS = 120
@@ -83,9 +87,11 @@ def _lead(article: Article) -> Iterator[int]:
     first = next((number for number in article.prose if number > article.title), article.title)
     for number in range(article.title + 1, min(first, article.title + _LEAD_BLOCKS)):
         block, box = article.blocks[number], article.box_of(number)
-        if block.box in article.own and _is_text(block) and block.words > 2:
+        if block.box in article.own and _is_text(block) and block.words > 2 and not is_plug(block):
             around = box.names | block.names | article.boxes[box.parent].names
-            is_next = number == article.title + 1 and (box.tag in HEADINGS or box.kind == "p.")
+            is_next = number == article.title + 1 and (
+                box.tag in HEADINGS or box.kind == "p." or block.bold_chars * 2 > len(block.text)
+            )
             is_sentence = block.text.endswith(_SENTENCE_END) and not around & _CAPTIONS
             if around & _LEADS or is_next or (is_sentence and number <= article.title + 3):
                 yield number
@@ -100,7 +106,9 @@ def _like_the_prose(article: Article) -> Iterator[int]:
     [(kind, words)] = kinds.most_common(1)
     if not kind.endswith(".") and words * 2 > kinds.total():
         for box in article.lacking:
-            if box.kind == kind and article.words(box) > 4:
+            block = article.blocks[box.start]
+            is_sentence = block.text.endswith((*_SENTENCE_END, ":", ";")) and not is_plug(block)
+            if box.kind == kind and is_sentence and article.words(box) < kinds.total():
                 yield from article.inside(box)
 
 
@@ -109,8 +117,13 @@ def _amid_prose(article: Article) -> Iterator[int]:
     for boxes in article.children.values():
         held = [place for place, box in enumerate(boxes) if article.held(box) >= PROSE_WORDS]
         for box in boxes[held[0] + 1 : held[-1]] if held else ():
-            is_prose = article.held(box) < article.words(box) >= PROSE_WORDS and article.link_share(box) < 0.2
-            if is_prose and box.tag != "figure" and not box.element.select_one("img, form, picture, label"):
+            if article.held(box) or article.link_share(box) > 0.2 or box.tag == "figure":
+                continue
+            blocks = article.blocks[box.start : box.end]
+            is_prose = any(
+                block.words >= PROSE_WORDS and block.text.endswith(_SENTENCE_END) for block in blocks
+            )
+            if is_prose and not any(map(is_plug, blocks)) and not box.element.select_one("img, form, label"):
                 yield from article.inside(box)
 
 
@@ -155,6 +168,20 @@ def _footnotes(article: Article) -> Iterator[int]:
                 yield from range(box.start, box.end + is_number)
 
 
+def _unlinked_notes(article: Article) -> Iterator[int]:
+    """A line that opens with a mark which the kept text has raised, or an asterisk that it ends on."""
+    opening = [
+        (number, mark[1])
+        for number in range(article.prose[0] + 1, article.boxes[article.root].end)
+        if not article.kept[number] and (mark := _OPENING_MARK.match(article.blocks[number].text))
+    ]
+    if opening:
+        paragraphs = {box.element for box in map(article.box_of, article.prose) if box.end - box.start == 1}
+        marks = {plain(mark).strip("[]()") for each in paragraphs for mark in each.select("sup:not(:has(a))")}
+        marks.update(mark for number in article.prose for mark in _SIGNS.findall(article.blocks[number].text))
+        yield from (number for number, mark in opening if mark in marks and _is_text(article.blocks[number]))
+
+
 def _references(article: Article) -> Iterator[int]:
     """Named so, headed so, or a numbered list that is as long as the text's highest `[n]`."""
     cited = {int(n) for block in article.prose for n in _CITATION.findall(article.blocks[block].text)}
@@ -174,7 +201,8 @@ def _references(article: Article) -> Iterator[int]:
 def _folded(article: Article) -> Iterator[int]:
     for box in article.lacking:
         if box.end - box.start > 1 and article.link_share(box) < 0.5:
-            is_question = box.names & _QUESTIONS and article.blocks[box.start].text.endswith(("?", "？"))
+            asks = article.blocks[box.start].text.endswith(("?", "？"))
+            is_question = asks and (box.names & _QUESTIONS or box.element.select_one("[aria-expanded]"))
             if box.tag == "details" or is_question:
                 yield from article.inside(box)
 
@@ -201,9 +229,12 @@ def _closing(article: Article) -> Iterator[int]:
             if box.start <= last or article.held(box) == article.words(box):
                 continue
             room_words -= article.words(box)
-            if room_words < 0 or article.link_share(box) > 0.4 or box.element.select_one("form, input, img"):
+            if room_words < 0 or article.link_share(box) > 0.3 or box.element.select_one(_NOT_WRITTEN):
                 return
-            if article.words(box) > 3:
+            if any(map(is_plug, article.blocks[box.start : box.end])):
+                return
+            is_enough = article.words(box) > 3 or box.end - box.start > 2
+            if is_enough and box.tag not in (*HEADINGS, "address"):
                 yield from article.inside(box)
         if article.boxes[article.root].tag != "article":
             return
@@ -229,8 +260,10 @@ def _price_cards(article: Article) -> Iterator[int]:
 
 def _is_price_card(article: Article, card: Box) -> bool:
     """A card whose name or picture is a link advertises another page."""
-    blocks = article.blocks[card.start : min(card.end, card.start + 6)]
+    blocks = article.blocks[card.start : min(card.end, card.start + 5)]
     if len(blocks) < 2 or not any(block.words < 12 and _PRICE.search(block.text) for block in blocks):
+        return False
+    if blocks[0].words > _MAX_PLAN_NAME_WORDS or card.element.select_one("img:not([src*='.svg']), input"):
         return False
     is_product = (card.names | article.boxes[card.parent].names) & _PRODUCTS
     is_advert = is_product or blocks[0].links or card.element.select_one(_ADVERT)
@@ -238,6 +271,6 @@ def _is_price_card(article: Article, card: Box) -> bool:
 
 
 _RULES = [
-    *(_headline, _lead, _like_the_prose, _amid_prose, _manual, _footnotes, _references),
+    *(_headline, _lead, _like_the_prose, _amid_prose, _manual, _footnotes, _unlinked_notes, _references),
     *(_folded, _amendments, _closing, _price_cards),
 ]

@@ -4,7 +4,7 @@ import re
 
 from turbohtml import Element
 
-from webstack_tier1.html.dom import ANY_BLOCK, BLOCK_TAGS
+from webstack_tier1.html.dom import ANY_BLOCK, BLOCK_TAGS, has_few_children
 from webstack_tier1.html.sheet import Sheet, look_of
 
 # These names say what a style sheet that we have not read does.
@@ -53,7 +53,9 @@ def _is_replaced(price: Element) -> bool:
     own = re.findall(r"\d[\d.,]*", price.text)
     if len(own) != 1 or len(price.text.strip()) > _MAX_PRICE_CHARS or price.parent is None:
         return False
-    return len(price.parent) < 20 and bool(set(re.findall(r"\d[\d.,]*", price.parent.text[:500])) - set(own))
+    return has_few_children(price.parent, 20) and bool(
+        set(re.findall(r"\d[\d.,]*", price.parent.text[:500])) - set(own)
+    )
 
 
 def _apply(element: Element, look: str) -> None:

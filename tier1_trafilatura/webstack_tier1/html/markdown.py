@@ -113,7 +113,8 @@ def _part_neighbours(body: Element) -> None:
         before = element.previous_sibling
         if isinstance(before, Element):
             ending, opening = before.text[-2:], element.text[:2]
-            if before.tag == element.tag == "a" or _SEAM.fullmatch(f"{ending}\0{opening}"):
+            follows_struck = before.tag in ("s", "del") and opening[:1].isdecimal()
+            if before.tag == element.tag == "a" or follows_struck or _SEAM.fullmatch(f"{ending}\0{opening}"):
                 element.insert_before(Text(" "))
 
 

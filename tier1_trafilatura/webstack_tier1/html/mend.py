@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from webstack_tier1.html.article import is_plug
 from webstack_tier1.html.blocks import Box, BoxTree
 from webstack_tier1.html.dom import HEADINGS, names
 from webstack_tier1.html.keep import keep_own_parts
@@ -23,6 +24,11 @@ _FURNITURE = re.compile(
     r"|table-of-contents|breadcrumbs?|pagination|tags|comments?|author|feedback|navbox)(?![a-z])",
     re.I,
 )
+_NUMBERED_FIGURE = re.compile(r"[^\W\d]{1,12}\.? ?\d{1,3}[.:\s]")
+_CREDIT = re.compile(
+    r"©|(?:[pP]hoto|[fF]oto|[bB]ild|[iI]mage|[cC]redit)\w*(?: ?:| by )|Getty|Reuters|\b(?:AP|AFP|dpa)\b"
+)
+_PHOTO = "[class*=credit i], [class*=copyright i], [srcset*='.jp' i], [data-srcset*='.jp' i]"
 _AUTHOR = names("author username user hnuser poster creator nickname byline")
 _PROFILE = re.compile(r"(?:^|/)(?:u|users?|members?|people|profile)(?:/|\?|\.php)|memberlist\.php|space-uid")
 _NOT_THE_AUTHORS = "nav, footer, form, :is([id*=comment], [class*=comment]):not(:has(h1))"
@@ -31,6 +37,7 @@ _PROSE_WORDS = 12
 _REGION_SHARE = 0.9
 _MOSTLY_KEPT = 0.6
 _MANUAL_CODE_COUNT = 3
+_MAX_WRAPPED_BLOCKS = 4
 _MAX_BYLINE_WORDS = 20
 
 
@@ -47,6 +54,14 @@ def mend(layout: BoxTree, kept: Choice) -> None:
 
 def _is_furniture(box: Box) -> bool:
     return box.tag in ("nav", "form") or bool(_FURNITURE.search(box.element.attr("class") or ""))
+
+
+def _is_press_photo(layout: BoxTree, figure: Box) -> bool:
+    """Its caption is left to the model. That of a chart or a numbered figure is the author's."""
+    caption = " ".join(block.text for block in layout.blocks[figure.start : figure.end])
+    if _NUMBERED_FIGURE.match(caption) or figure.element.select_one("pre, table, blockquote, code"):
+        return False
+    return bool(_CREDIT.search(caption) or figure.element.select_one(_PHOTO))
 
 
 def _keep_lists_whole(layout: BoxTree, kept: Choice, words: Counts) -> None:
@@ -74,8 +89,23 @@ def _keep_beside_prose(layout: BoxTree, kept: Choice, words: Counts) -> None:
         if sum(words[box.start : box.end] @ kept[box.start : box.end] for box in prose) < _PROSE_WORDS:
             continue
         first, last = np.flatnonzero(kept[holder.start : holder.end])[[0, -1]] + holder.start
+        is_under_plug = False
         for box in siblings:
             if box.start < first or kept[box.start : box.end].all() or _is_furniture(box):
+                is_under_plug = False
+                continue
+            if box.tag == "figure" and _is_press_photo(layout, box):
+                continue
+            blocks = layout.blocks[box.start : box.end]
+            leads_away = (
+                sum(block.link_chars - block.jump_chars - len(block.text) * 0.6 for block in blocks) > 0
+            )
+            is_teaser = leads_away and (is_under_plug or box.is_classed or box.tag in HEADINGS)
+            is_wrapper = len(blocks) > _MAX_WRAPPED_BLOCKS and box.tag not in _WRITTEN
+            if (is_teaser or is_plug(blocks[0])) and not box.element.matches(
+                "pre, table, :has(pre, code, table)"
+            ):
+                is_under_plug = is_under_plug or box.tag in HEADINGS or len(blocks) == 1
                 continue
             # After the last paragraph come the site's own additions, which have classes, or lie in the body.
             may_be_added = box.start > last and (box.is_classed or not parent)
@@ -83,7 +113,7 @@ def _keep_beside_prose(layout: BoxTree, kept: Choice, words: Counts) -> None:
             if (
                 (is_written and not may_be_added)
                 or box.names & _CALLOUTS
-                or box.element.select_one("pre, table")
+                or (not is_wrapper and box.element.select_one("pre, table"))
             ):
                 kept[box.start : box.end] = True
 
@@ -127,9 +157,14 @@ def _keep_code(layout: BoxTree, kept: Choice) -> None:
 
 
 def _keep_headings(layout: BoxTree, kept: Choice) -> None:
+    """A run of headings of one rank, or of links, is a list of other stories."""
     for number in range(len(kept) - 2, -1, -1):
-        if kept[number + 1] and layout.boxes[layout.blocks[number].box].tag in HEADINGS:
-            kept[number] = True
+        if kept[number + 1] and not kept[number]:
+            block = layout.blocks[number]
+            tag, below = (layout.boxes[each.box].tag for each in layout.blocks[number : number + 2])
+            is_teaser = below in HEADINGS and below <= tag
+            leads_away = (block.link_chars - block.jump_chars) * 2 > len(block.text) and below != "p"
+            kept[number] = tag in HEADINGS and not (is_teaser or leads_away or is_plug(block))
 
 
 def _keep_every_post(layout: BoxTree, kept: Choice) -> None:

@@ -1,10 +1,11 @@
 """Telling a site's menus, header, sidebars and footer from a page's own text."""
 
 import re
+from itertools import takewhile
 
-from turbohtml import Element
+from turbohtml import Element, Node
 
-from webstack_tier1.html.dom import label, names
+from webstack_tier1.html.dom import has_few_children, label, names
 
 NAVIGATION_WORDS = names(
     "<nav> <header> <footer> <aside> navigation banner contentinfo complementary search "
@@ -23,6 +24,7 @@ _NAMED = re.compile(
 )
 _MENU = re.compile(r"(?<![a-z])(?:menu|nav|navbar|navigation|sidebar)(?![a-z])")
 _CONTENT = "main, article, [role=main]"
+_MAX_PARTS = 50
 _LONG_PROSE_CHARS = 2500
 
 
@@ -44,10 +46,19 @@ def is_navigation(element: Element) -> bool:
     # A restaurant's page has a menu too, but not one of links. An article has a footer, for its notes.
     if link_chars > chars / 2:
         return tag != "header"
+    if "sidebar" in name and element.select_one("p") and _is_most_of_the_page(element, chars):
+        return False  # The layout that has a sidebar, around most of the page.
     # A name can mislead, and no footer is as long as an article.
     is_brief = chars - link_chars < _LONG_PROSE_CHARS
     return is_brief and bool(_NAMED.search(name)) and not element.closest(_CONTENT)
 
 
-def _chars(element: Element) -> int:
+def _is_most_of_the_page(element: Element, chars: int) -> bool:
+    holders = takewhile(
+        lambda holder: isinstance(holder, Element) and holder.tag != "html", element.ancestors
+    )
+    return all(has_few_children(holder, _MAX_PARTS) and _chars(holder) < 2 * chars for holder in holders)
+
+
+def _chars(element: Node) -> int:
     return len("".join(element.text.split()))

@@ -5,7 +5,7 @@ from itertools import islice
 
 from turbohtml import Element, Node, Text
 
-from webstack_tier1.html.dom import BLOCK_TAGS, label, plain
+from webstack_tier1.html.dom import BLOCK_TAGS, has_few_children, label, plain
 
 CURRENCY = (
     r"(?:[$€£¥₹₩₽₺₴₪฿₫₱元円]|(?<![A-Za-z])(?:USD|EUR|GBP|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|INR|BRL|MXN|ZAR"
@@ -21,6 +21,7 @@ _PRICE_HOLDER = "[class*=price i], [class*=amount i], [class*=cost i], [itemprop
 _NUMERATOR = re.compile(r"(?<![a-z])(?:num|numer\w*|top)(?![a-z])", re.I)
 _DENOMINATOR = re.compile(r"(?<![a-z])(?:den|denom\w*|bottom)(?![a-z])", re.I)
 _COUNTER = re.compile(r"badge|count(?!er|r)|pill|label|tag|unit|note", re.I)
+_FRACTION = re.compile(r"\d\d?[/⁄]\d\d?")
 _SLASHES = ("⁄", "/", "∕")
 _NO_POWER = re.compile(r"st|nd|rd|th|er|re|ère|ème|TM|SM|MD|MC|[ºª]|\[.*\]|[\W_]+")
 _ONE_TERM = re.compile(r"[-−–+]?\w+(?:[.,]\d+)?")
@@ -29,7 +30,24 @@ _REACH_CHARS = 24
 _REACH_NODES = 8
 
 
+def inline_cents(body: Element) -> None:
+    """A style may set the pieces of a price side by side, though each is a `div`. They are one line."""
+    for piece in body.select("div:is([class*=cent i], [class*=decimal i], [class*=fraction i])"):
+        if len(piece) == 1 and _CENTS_NAME.search(label(piece)) and re.fullmatch(r"[.,]?\d\d", plain(piece)):
+            price = piece.parent
+            if (
+                isinstance(price, Element)
+                and has_few_children(price, _REACH_NODES)
+                and len(plain(price)) <= _REACH_CHARS
+            ):
+                for part in price.select("div"):
+                    part.tag = "span"
+
+
 def rewrite_notation(body: Element) -> None:
+    for cents in body.select("sup, sub"):
+        if re.fullmatch(r"[.,](?:\d\d|[-–])", plain(cents)) and _PRICE_BEFORE.search(_beside(cents, -1)):
+            cents.tag = "span"
     for piece in body.select("sup, sub, span, small, em, i, b, strong"):
         if len(piece) <= 3 and (text := piece.text.strip())[:1].isdecimal() and not piece.closest("code"):
             _part_digits(piece, text)
@@ -64,8 +82,8 @@ def mark_scripts(root: Element) -> None:
 
 def _part_digits(piece: Element, text: str) -> None:
     """`piece` starts with a digit."""
-    if _is_numerator(piece):
-        piece.tag = "span"
+    if (piece.tag not in ("sup", "sub") and _FRACTION.fullmatch(text)) or _is_numerator(piece):
+        piece.tag = "span" if piece.tag == "sup" else piece.tag
         if _beside(piece, -1)[-1:].isdecimal():
             piece.insert_before(Text(" "))
     elif not (before := _beside(piece, -1)).rstrip()[-1:].isdecimal():
@@ -88,10 +106,11 @@ def _is_numerator(piece: Element) -> bool:
     has_slash = following[0].text.strip() in _SLASHES
     below = following[has_slash] if len(following) > has_slash else None
     if has_slash or following[0].text.lstrip().startswith("⁄"):
-        is_fraction = piece.tag == "sup" or "⁄" in following[0].text or bool(_NUMERATOR.search(label(piece)))
-        if is_fraction and isinstance(below, Element) and below.tag == "sub":
+        is_lowered = isinstance(below, Element) and below.tag in ("sub", "small")
+        is_named = piece.tag != "sup" and _NUMERATOR.search(label(piece))
+        if is_lowered and isinstance(below, Element):
             below.tag = "span"
-        return is_fraction and (piece.tag != "sup" or isinstance(below, Element) or "⁄" in following[0].text)
+        return bool(is_lowered or is_named or "⁄" in following[0].text)
     if not (isinstance(below, Element) and below.text.strip().isdecimal()):
         return False
     # One above the other, with a border for the bar.

@@ -17,6 +17,7 @@ from webstack_tier1.html.jsonld import json_ld, types_of
 from webstack_tier1.html.links import Resolver
 from webstack_tier1.html.lists import number_items
 from webstack_tier1.html.metadata import Metadata, read_meta_tags, read_metadata
+from webstack_tier1.html.notation import inline_cents
 from webstack_tier1.html.paid import read_payment
 from webstack_tier1.html.parse import decode, parse
 from webstack_tier1.html.tables import unfold_layout_tables
@@ -61,6 +62,7 @@ class ParsedPage:
         body = body_of(tree)
         rewrite_formulas(body)
         drop_hidden(tree, body, paid=self.payment.is_asked, rendered=self.rendered)
+        tree.remove("head > :is(script, style, link, meta)")  # Each draft would copy them.
         for frame in body.select("iframe[srcdoc]:not([width='0'], [width='1'], [height='0'], [height='1'])"):
             if self._depth < _MAX_FRAME_DEPTH:
                 inner = ParsedPage(frame.attr("srcdoc") or "", self.url, depth=self._depth + 1)
@@ -89,3 +91,4 @@ def simplify(body: Element) -> None:
     rewrite_code(body)
     unfold_layout_tables(body)
     number_items(body)
+    inline_cents(body)

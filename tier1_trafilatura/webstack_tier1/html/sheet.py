@@ -41,6 +41,7 @@ _SCREEN_PIXELS = 1280
 _MAX_LOOK_RULES = 100
 _SUBJECT = re.compile(r"[.#][\w-]+(?=[\w.#-]*$)")
 _SIMPLE = re.compile(r"[\w\s.#>-]{1,200}")
+_STATIC = re.compile(r"""[\w\s.#>\[\]='"-]{1,200}""")
 _RULES_PER_NAME = 20
 
 Rules = defaultdict[str, list[str]]
@@ -73,7 +74,7 @@ class Sheet:
             elif False not in groups:
                 is_sure = None not in groups
                 if is_sure and _MAY_HAVE_LOOK.search(declarations) and (look := look_of(declarations)):
-                    self._looks += [(selector, look) for selector in _simple_selectors(head)]
+                    self._looks += [(selector, look) for selector in _selectors(head, _STATIC)]
                 if not _RELEVANT.search(declarations):
                     continue
                 if is_sure and HIDES.search(declarations):
@@ -130,14 +131,12 @@ def _names(element: Element) -> list[str]:
     return [f"#{element.attr('id')}", *(f".{name}" for name in (element.attr("class") or "").split())]
 
 
-def _simple_selectors(selectors: str) -> list[str]:
-    return [
-        each for each in map(str.strip, selectors.rpartition(";")[2].split(",")) if _SIMPLE.fullmatch(each)
-    ]
+def _selectors(selectors: str, form: re.Pattern[str]) -> list[str]:
+    return [each for each in map(str.strip, selectors.rpartition(";")[2].split(",")) if form.fullmatch(each)]
 
 
 def _file(selectors: str, rules: Rules, condition: str = "") -> None:
-    for selector in _simple_selectors(selectors):
+    for selector in _selectors(selectors, _SIMPLE):
         for name in _SUBJECT.findall(selector):
             if len(rules[name]) < _RULES_PER_NAME:
                 rules[name].append(selector + condition)

@@ -11,6 +11,7 @@ from webstack_tier1.html.dom import (
     HEADINGS,
     child_elements,
     drop,
+    has_few_children,
     in_sentence,
     label,
     make,
@@ -87,7 +88,7 @@ def _is_read_on(button: Element) -> bool:
     if in_sentence(button):
         return True
     line = button.closest(ANY_BLOCK)
-    if line is None or line.tag != "p" or len(line) > _MAX_TABS:
+    if line is None or line.tag != "p" or not has_few_children(line, _MAX_TABS):
         return False
     return len(plain(line)) > 2 * sum(len(plain(each)) for each in line.select("button"))
 
@@ -139,7 +140,7 @@ def _name_tab_panels(body: Element) -> None:
 
 def _panels_near(tab_list: Element) -> list[Element]:
     for holder in islice(tab_list.ancestors, 3):
-        if len(list(islice(holder, _MAX_TABS))) == _MAX_TABS:
+        if not has_few_children(holder, _MAX_TABS):
             break
         if panels := holder.select("[role=tabpanel], .tabbed-block"):
             return panels

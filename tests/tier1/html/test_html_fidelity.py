@@ -1,0 +1,228 @@
+"""The kinds in `fidelity/`, in other markup, and the cases beside them that must stay as they are."""
+
+import pytest
+
+from tests.support.html import markdown, prose, site_page
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<span>$</span><span>35</span><span>99</span>", "$35.99"),
+        ("<sup>$</sup>1,299<sup>00</sup>", "$1,299.00"),
+        ("1.299<sup>95</sup> €", "1.299,95 €"),
+        ("<b>12</b> <small>50</small> zł", "**12**.50 zł"),
+        ("35€<sup>99</sup>", "35€99"),
+        ("£7.<sup>50</sup>", "£7.50"),
+        ("£7<sup>.50</sup>", "£7.50"),
+        ("<span class=price>24<sup>90</sup></span>", "24.90"),
+        ("<div><div class=whole>$19</div><div class=cents>95</div></div>", "$19.95"),
+        ("<span class=a-offscreen>$5.99</span><span aria-hidden=true>$5<span>99</span></span>", "$5.99"),
+        ("$4.50<sup>12</sup>", "$4.50^12"),
+        ("$10<sup>9</sup> in all", "$10^9 in all"),
+        ("<span class=d>1</span><span class=d>2</span> and 20<mark>24</mark>", "12 and 2024"),
+        ("<span class=year>2024</span><span class=n>17</span>", "2024 17"),
+        ("2<sup>3</sup>/<sub>4</sub> cups", "2 3/4 cups"),
+        ("2<span class=sr-only>+</span><span class=num>3</span>⁄<span class=den>4</span>", "2 3⁄4"),
+        ("5<span><span class=numerator>1</span><span class=denominator>8</span></span>", "5 1/8"),
+        ("5<span class=frac>1/8</span>", "5 1/8"),
+        ("10<sup>3</sup>/<b>4</b>, m<sup>3</sup>/s", "10^3/**4**, m^3/s"),
+        ("2<sup>2<sup>n</sup></sup>, e<sup>−x/2</sup>, 10<sup>–3</sup>", "2^(2^n), e^(−x/2), 10^–3"),
+        ("<i>10</i><span><sup>1,5</sup></span>", "*10*^1,5"),
+        ("<style>.up{vertical-align:super}</style>10<span class=up>4</span>", "10^4"),
+        ("10<span style='position:relative;top:-.5em;font-size:75%'>4</span>", "10^4"),
+        (
+            "77<span style='vertical-align:sub'>8</span>, log<sub>2</sub>8, FF<sub>16</sub>",
+            "77_8, log_2 8, FF16",
+        ),
+        ("In 2019<sup><a href=#n>3</a></sup>, 2019<a href=#m><sup>4</sup></a>", "In 2019[3], 2019[4]"),
+        ("<pre>2<sup>31</sup> - 1</pre>", "```\n2^31 - 1\n```"),
+        ("<code>2<sup>31</sup></code>", "`2^31`"),
+        ("<span style='text-decoration: red line-through'>$9</span> $7", "~~$9~~ $7"),
+        ("<span class='text-sm line-through'>$9</span><span>$7</span>", "~~$9~~ $7"),
+        ("<s>$145</s><span>19% off</span>", "~~$145~~ 19% off"),
+        ("<span class=price--compare>$9</span> <span>$7</span>", "~~$9~~ $7"),
+        ("<p><span class=original-price>$9</span></p>", "$9"),
+        ("<style>li.done{text-decoration:line-through}</style><li class=done>Tea", "~~Tea~~"),
+        ("<style>a:hover, .x .y{text-decoration:line-through}</style><span class=y>$9</span>", "$9"),
+        ("<style>[data-old]{text-decoration:line-through}</style><span data-old>$9</span>", "~~$9~~"),
+        ("Got <span class=rating title='3.5 of 5'><i></i><i></i></span>.", "Got 3.5 of 5 ."),
+        (
+            "<div class=stars>" + "<i class='fa fa-star'></i>" * 3 + "<i class='fa fa-star-o'></i>" * 2,
+            "3/5 stars",
+        ),
+        ("<span class=stars><b class=filled>★★★★</b><b>★</b></span>", "4/5 stars"),
+        ("<span aria-label='Note : 2 sur 5'>★★★★★</span>", "Note : 2 sur 5"),
+        ("<span><span class=sr-only>2 of 5</span><span aria-hidden=true>★★★★★</span></span>", "2 of 5"),
+        ("Rated <img src=s.png alt='4 out of 5 stars' height=16> here", "Rated 4 out of 5 stars here"),
+        ("★★★☆☆ <span role=img aria-label=fire>🔥</span>", "★★★☆☆ 🔥"),
+        ("Disk <meter value=3 max=8></meter>", "Disk 3/8"),
+        ("<form><label>Port <input value=8080></label><input type=password value=x9></form>", "Port 8080"),
+        ("<form><input name=q value='tea 2'><input value='Your name'></form>", ""),
+        ("Size <select><option value=''>Pick<option>S<option selected>M</select>", "Size S; M (selected)"),
+        ("<textarea>a = 1\nb = 2</textarea>", "```\na = 1\nb = 2\n```"),
+        ("<svg><text><tspan x=0>12</tspan><tspan x=0>34</tspan></text><text>kg</text></svg>", "12 34 · kg"),
+        (
+            "<p><b>Run</b> <button>the second check</button> <i>before you leave the harbour</i></p>",
+            "**Run** the second check *before you leave the harbour*",
+        ),
+        ("<button><b>GET</b><i>/v1/teas</i></button><button>Copy</button>", "**GET** */v1/teas*"),
+        ("<div class=math>If \\(a\\) then \\(b\\) holds.</div>", "If \\(a\\) then \\(b\\) holds."),
+        (
+            "<iframe srcdoc='<style>.a{display:none}</style><p class=a>no</p>yes'></iframe>"
+            "<p class=a>too</p>",
+            "yes\n\ntoo",
+        ),
+        ("<ol type=I start=4><li>a<li><p>b</ol>", "- IV. a\n- V. b"),
+        ("<ol style='list-style:lower-alpha'><li>x<li>y</ol>", "- a. x\n- b. y"),
+        ("<ol reversed start=10><li>x<li>y</ol>", "- 10. x\n- 9. y"),
+        ("<ol><li>x<li value=7>y<li>z</ol>", "- 1. x\n- 7. y\n- 8. z"),
+        ("<ol><li value=3>x<li>y</ol>", "3. x\n4. y"),
+    ],
+)
+def test_value_reads_as_it_is_seen(html, expected):
+    assert markdown(html) == expected
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<pre><span class=line>a</span>\n<span class='line diff remove'>b</span>\n"
+        "<span class='line diff add'>c</span></pre>",
+        "<pre>a\n<del>b</del>\n<ins>c</ins></pre>",
+        "<pre> a\n<span class=deletion>-b</span>\n<span class=addition>+c</span></pre>",
+        "<div class=diff><div>a</div><div class=removed>b</div><div class=added>c</div></div>",
+        "<table><tr><td>1<td><code>a</code><tr class=deleted><td>2<td><code>b</code>"
+        "<tr class=inserted><td>2<td><code>c</code></table>",
+        "<table class=diff><tr><td class='diff-context diff-side-deleted'>a"
+        "<td class='diff-context diff-side-added'>a"
+        "<tr><td class=diff-marker data-marker=−><td class=diff-deletedline>b"
+        "<td class=diff-marker data-marker=+><td class=diff-addedline>c</table>",
+    ],
+)
+def test_diff_keeps_its_signs(html):
+    assert [line.strip() for line in markdown(html).splitlines()[1:-1]] == ["a", "-b", "+c"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (
+            "<tr><th>a<th>b<tbody><tr><td rowspan=0>c<td>1<tr><td>2<tbody><tr><td>d<td>3",
+            ["a | b", "c | 1", "c | 2", "d | 3"],
+        ),
+        ("<tr><th>a<th>b<tr><th colspan=2>Summer<tr><td>c<td>1", ["a | b", "Summer | ", "c | 1"]),
+        ("<tr><th>a<th>b<th>c<tr><td>Fee<td colspan=2>Free", ["a | b | c", "Fee | Free | Free"]),
+        ("<tr><th>a<th>b<tr><td style='visibility:hidden'>x<td>1", ["a | b", " | 1"]),
+        ("<tr><th>a<th>b<tr class=added><td><code>x</code><td>new", ["a | b", "`x` | new"]),
+        (
+            "<tr><td class=add-on>Lid<td><code>L1</code><tr><td>Pot<td><code>P1</code>",
+            ["Lid | `L1`", "Pot | `P1`"],
+        ),
+    ],
+)
+def test_cell_stays_under_its_heading(rows, expected):
+    header, _, *body = markdown(f"<table>{rows}</table>").split("\n")
+    assert [header, *body] == [f"| {line} |" for line in expected]
+
+
+FARE = "<p>A day return costs 14 euros, and a child pays half of that.</p>"
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"<div class=only-mobile>{FARE}</div><div class=only-desktop>{FARE}</div>",
+        f"<div class='d-none d-md-block'>{FARE}</div><div class=d-md-none>{FARE}</div>",
+        f"<div class=x1>{FARE}</div>\n<div class=x2>{FARE}</div>",
+        f"<div><div class=fareMobile>{FARE}</div></div>{prose(2, 7)}<div>{FARE}</div>",
+        f"<style>.a{{display:none}}@media(max-width:40em){{.a{{display:block}}}}</style>"
+        f"<p class=a>Return: 14 euros</p>{FARE}",
+        f"{FARE}<div class='raw gl-hidden'>14 euros</div><div class=note--hidden>14 euros</div>",
+        "<table class=desktop><tr><th>Ticket<th>Fare<tr><td>Return<td>14 euros<tr><td>Single<td>8</table>"
+        "<ul class=mobile><li>Ticket Return, Fare 14 euros<li>Ticket Single, Fare 8</ul>",
+        f"<div class='overflow-hidden md:hidden x-hidden'>{FARE}</div>",
+    ],
+)
+def test_block_is_read_once(html):
+    assert markdown(site_page(f"<h1>Fares</h1>{prose(3)}{html}{prose(3, 3)}")).count("14 euros") == 1
+
+
+def test_blocks_that_differ_are_both_read():
+    html = "<p class=mobile>The plan costs $5.</p><p class=desktop>The plan costs $9.</p>"
+    html += "<b class=a>1</b><b class=b>1</b>"
+    assert markdown(html) == "The plan costs $5.\n\nThe plan costs $9.\n\n**1** **1**"
+
+
+NOTED = (
+    "<p>Most of the boats that left the harbour last year were on time, the company says in its report.{}</p>"
+)
+ENDINGS = [
+    NOTED.format("<a href='#x'>†</a>") + "<div class=small-print><div id=x>needle</div></div>",
+    NOTED.format("<sup>1</sup>") + "<aside><p><sup>1</sup> needle</p></aside>",
+    NOTED.format("*") + "<footer><small>* needle</small></footer>",
+    NOTED.format(" [1]") + "<div class=x><h3>Lähteet</h3><ol><li><a href=/a>needle</a></ol></div>",
+    "<div class=x><h3>Quellen</h3><ul><li><a href=/a>needle</a><li><a href=/b>Other</a></ul></div>",
+    "<div class=x><p><i>Korrektur: In einer früheren Fassung stand needle.</i></p></div>",
+    "<p class=x>Bring the needle too.</p>",
+    "<div class=x><h2>To bring</h2><div>Coat</div><div>needle</div><div>Card</div></div>",
+    "<ul class=x><li><input type=checkbox> Coat<li><input type=checkbox> needle<li>"
+    "<input type=checkbox> Card</ul>",
+    "<div class=x><details><summary>Boats</summary>needle</details></div>",
+    "<div class=x><div class=q><button aria-expanded=false>Dogs?</button><div hidden>needle</div>"
+    "</div></div>",
+    "<section class=x><div class=a><b>Free</b><p>needle</p></div><div class='b top'><b>Plus</b>"
+    "<p>9 €</p><a href=/b>Buy</a></div>"
+    "<div class=a><b>Max</b><p>19 €</p><a href=/b>Buy</a></div></section>",
+]
+RELATED = "<div class=related><h3>More</h3><ul><li><a href=/p>Puffins are back</a></ul></div>"
+
+
+@pytest.mark.parametrize("wrapper", ["<article>{}</article>", "<main>{}</main>", "{}"])
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_article_keeps_its_ending(ending, wrapper):
+    text = markdown(site_page(wrapper.format(f"<h1>Kettle guide</h1>{prose(6)}{ending}{RELATED}")))
+    assert "needle" in text
+    assert "Puffins" not in text
+    assert "Menu" not in text
+
+
+@pytest.mark.parametrize(
+    "lead",
+    [
+        "<p class=x>Fares needle 6%.</p>",
+        "<h2>Fares needle in April</h2>",
+        "<div class=dek>Fares needle 6%</div>",
+        "<div class=x><b>Fares needle by 6%</b></div>",
+    ],
+)
+def test_article_keeps_its_lead(lead):
+    html = f"<header><h1>Kettle guide</h1>{lead}<a href=/s>Share</a></header><div class=body>{prose(6)}</div>"
+    assert "needle" in markdown(site_page(f"<article>{html}</article>"))
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<h1>Notice</h1><div class=x-sidebar-right>{}</div>",
+        "<div class='layout has-sidebar'><h2>Notice</h2>{}</div>",
+        "<div class='content with-nav sidebar'><h2>Notice</h2>{}</div>",
+        "<div class=page-with-footer>{}</div>",
+        "<body style='visibility:hidden'><h1>Notice</h1>{}",
+        "<style>body{{visibility:hidden}}</style><h1>Notice</h1>{}",
+        "<style>.wait{{display:none}}</style><body class=wait>{}",
+        "<div id=page style='visibility:hidden'><h2>Notice</h2>{}</div>",
+        "<body hidden>{}",
+    ],
+)
+def test_short_article_outlives_its_wrapper(html):
+    text = markdown(html.format(prose(2)) + "<div class=footer>© Kettle</div>")
+    assert "Part 0" in text
+    assert "Part 1" in text
+
+
+@pytest.mark.parametrize("name", ["unlocked", "not-premium", "paywall-free", "premium", "prepaid"])
+def test_tab_is_not_taken_for_paid_text(name):
+    html = f"<h1>Tea</h1><div class='tab-pane {name}' hidden>shown</div>"
+    html += "<div class='tab-pane locked' hidden>secret</div>"
+    assert markdown(html) == "# Tea\n\nshown"
