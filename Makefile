@@ -47,7 +47,7 @@ pins:
 .PRECIOUS: .venv/%.installed
 # One extra of pyproject.toml, at the pinned versions.
 .venv/%.installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	@$(if $(wildcard $(BIN)/pip),$(BIN)/python,$(PYTHON)) scripts/check_python.py $(if $(FROM_SOURCE),--from-source)
 	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[$*]'
 	@touch $@
