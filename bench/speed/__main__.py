@@ -13,6 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bench.speed import footprint, hits, throughput
+from bench.speed.browser import browser
 from bench.speed.polite import polite
 from bench.speed.question import question
 from bench.speed.table import Row, report
@@ -21,21 +22,22 @@ from webstack_common.logs import configure_logging
 from webstack_tier3.install import find_chromium
 
 
-def _mixed(chromium: Path | None) -> list[Row]:
+def _in_browser(chromium: Path | None, measure: Callable[[Path], list[Row]]) -> list[Row]:
     missing = [package for package, path in LIBRARIES.values() if not Path(path).exists()]
     if chromium and not missing:
-        return throughput.mixed(chromium)
+        return measure(chromium)
     packages = " ".join(missing if chromium else ["chromium", *missing])
     print(f"Not run. It needs the `browser` extra, and: apt install {packages}", file=sys.stderr)
     return []
 
 
 def main() -> None:
-    chromium = found if isinstance(found := find_chromium(None), Path) else None
+    chromium = found if isinstance(found := find_chromium(None, prefers_shell=True), Path) else None
     measures: dict[str, Callable[[], list[Row]]] = {
         "polite": polite,
         "static": lambda: throughput.static(arguments.data),
-        "mixed": lambda: _mixed(chromium),
+        "mixed": lambda: _in_browser(chromium, throughput.mixed),
+        "browser": lambda: _in_browser(chromium, lambda _: browser()),
         "hit": hits.hit,
         "rows": hits.rows,
         "busy": lambda: hits.busy(arguments.data),

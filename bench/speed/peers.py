@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -38,23 +39,35 @@ def read_with_crawl4ai(
     """The pages, and the seconds that `urls` took. It sets the environment, so give it a process."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         os.environ.update(HOME=folder, CRAWL4_AI_BASE_DIRECTORY=folder, CRAWL4AI_NO_CLOUD_NOTICE="1")
+        os.environ.update(PLAYWRIGHT_BROWSERS_PATH=folder)
         os.environ.update(LITELLM_LOCAL_MODEL_COST_MAP="True", PYTHON_DOTENV_DISABLED="1")
         return asyncio.run(_crawl(chromium, warm_up, urls))
+
+
+async def _install_for_playwright(chromium: Path) -> None:
+    """Crawl4AI takes no executable, so ours is linked where Playwright looks for its own."""
+    from playwright.async_api import Error, async_playwright
+
+    async with async_playwright() as playwright:
+        try:
+            await playwright.chromium.launch()
+        except Error as error:
+            expected = Path(re.findall(r"Executable doesn't exist at (.+)", error.message)[0])
+            expected.parent.mkdir(parents=True)
+            os.symlink(chromium, expected)  # noqa: PTH211
 
 
 async def _crawl(chromium: Path, warm_up: Sequence[str], urls: Sequence[str]) -> tuple[list[str], float]:
     from crawl4ai import AsyncWebCrawler, BrowserConfig, CrawlerRunConfig
     from crawl4ai.async_logger import AsyncLogger
 
+    await _install_for_playwright(chromium)
     # Our own browser's flags, so that it finds no address but the site's, and has the same savings.
     flags = [*profile.launch_flags(urls[0]), f"--proxy-server={profile.DEAD_END}"]
     crawler = AsyncWebCrawler(
         config=BrowserConfig(verbose=False, extra_args=flags),
         logger=AsyncLogger(log_file=None, verbose=False),
     )
-    manager = crawler.crawler_strategy.browser_manager
-    options = manager._build_browser_args() | {"executable_path": str(chromium)}
-    manager._build_browser_args = lambda: options  # BrowserConfig has no field for an executable.
     config = CrawlerRunConfig(
         verbose=False,
         wait_for=_HAS_TEXT,

@@ -66,7 +66,7 @@ def mixed(chromium: Path) -> list[Row]:
             len(urls) / our_seconds(),
             len(urls) / their_seconds,
             "Crawl4AI",
-            at_least=3,
+            at_least=4,
             is_correct=ours == len(urls),
             note=f"of {len(urls)} pages, we rendered {rendered} and got {ours} right. Crawl4AI got {theirs}.",
         )

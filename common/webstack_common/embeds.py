@@ -10,15 +10,12 @@ _NOUNS = {"page": "a frame", "file": "a document", "video": "a video or a record
 class Embed(BaseModel, frozen=True):
     kind: Literal["page", "file", "video"]
     url: str = Field(repr=False)
-    """Empty for a frame that is written into its page."""
     is_the_page: bool = False
     """The page is only its wrapper."""
 
     @property
     def warning(self) -> str:
-        return (
-            f"The page embeds {_NOUNS[self.kind]} that is not included{f': {self.url}' if self.url else '.'}"
-        )
+        return f"The page embeds {_NOUNS[self.kind]} that is not included: {self.url}"
 
 
 MIN_WIDTH_PX = 120

@@ -82,7 +82,7 @@ def _find_embeds(page: ParsedPage, own_words: int) -> list[Embed]:
     is_lone = len(readable) == 1 and own_words <= _WRAPPER_WORDS[readable[0].kind]
     is_lone &= all(mount.text.strip() or mount.select_one(_EMBEDDING) for mount in page.tree.select(_APP))
     if is_lone or page.tree.select_one("frameset"):
-        return [e.model_copy(update={"is_the_page": e in readable and bool(e.url)}) for e in found]
+        return [e.model_copy(update={"is_the_page": e in readable}) for e in found]
     return found
 
 
@@ -103,8 +103,6 @@ def _pixels(element: Element, side: str) -> int | None:
 
 
 def _embed(element: Element, page: ParsedPage) -> Embed | None:
-    if element.attr("srcdoc"):
-        return Embed(kind="page", url="")
     holders = [element, *element.select("source")]
     addresses = (holder.attr(name) for holder in holders for name in ("data-src", "src", "data"))
     url = next(filter(None, map(page.resolver.web, addresses)), None)

@@ -11,8 +11,6 @@ from playwright.async_api import CDPSession, Error, FrameLocator, Locator, Page
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from webstack_common.actions import (
-    ActionResults,
-    Capture,
     Click,
     Control,
     ExecuteJavascript,
@@ -27,48 +25,24 @@ from webstack_common.actions import (
     Wait,
     Write,
 )
-from webstack_common.formats import MIB
+from webstack_common.page.steps import FIND_SECONDS, SCROLL, WAIT_SECONDS, ActionFailed, Results, key_name
 from webstack_common.page.whole import MAX_CONTROLS, list_controls
-from webstack_tier3.captures import MAX_CAPTURE_BYTES, print_pdf, take_screenshot
+from webstack_tier3.captures import print_pdf, take_screenshot
 from webstack_tier3.frames import evaluate_in
 
 INTO_FRAME = " |> "
 """Parts a frame's selector from one for an element inside it."""
-_FIND_SECONDS = 8.0
-_WAIT_SECONDS = 30.0
 _READY_MS = 5000
 _POLL_SECONDS = 0.05
 _MAX_CLICKS = 200
 _MAX_KEYSTROKES = 200  # Longer text is pasted.
-_MAX_RESULT_BYTES = 32 * MIB
 _MAX_LISTED_FRAMES = 3
 
 _HAS_FOCUS = """document.hasFocus() && (document.activeElement?.isContentEditable
   || !document.activeElement?.matches("html,body,iframe,frame,a,button"))"""
-# An app's page often does not scroll at all: its largest pane does.
-_SCROLL = """(element, sign) => {
-  const scrolls = (e) => e.scrollHeight > e.clientHeight + 1
-    && (e === document.scrollingElement || /auto|scroll/.test(getComputedStyle(e).overflowY));
-  const [pane] = [element, ...element.querySelectorAll("*")].filter(scrolls)
-    .sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight);
-  const scroller = pane ?? document.scrollingElement;
-  scroller.scrollBy({ top: sign * scroller.clientHeight, behavior: "instant" });
-}"""
 _AS_JSON = "function () { return JSON.stringify(this) }"
 # Both are found before any of the script has run.
 _NEEDS_FUNCTION = re.compile(r"SyntaxError: (Illegal return statement|await is only valid)")
-
-
-class ActionFailed(Exception):
-    """Its text says why, in our own words."""
-
-
-def selector_of(action: PageAction) -> str | None:
-    return action.selector if isinstance(action, Wait | Click | Write | Scroll) else None
-
-
-def changes_page(action: PageAction) -> bool:
-    return not isinstance(action, Wait | Screenshot | Scrape | Pdf)
 
 
 class Actor:
@@ -79,9 +53,8 @@ class Actor:
         scrape: Callable[[], Awaitable[ScrapedPage]],
         warnings: list[str],
     ) -> None:
-        self.results = ActionResults()
+        self.results = Results()
         self._page, self._devtools, self._scrape, self._warnings = page, devtools, scrape, warnings
-        self._result_bytes = 0
 
     async def do(self, action: PageAction) -> None:
         try:
@@ -94,7 +67,7 @@ class Actor:
     async def _do(self, action: PageAction) -> None:
         match action:
             case Wait(selector=str(selector)):
-                await self._find(selector, _WAIT_SECONDS)
+                await self._find(selector, WAIT_SECONDS)
             case Wait():
                 await anyio.sleep((action.milliseconds or 0) / 1000)
             case Click():
@@ -102,41 +75,26 @@ class Actor:
             case Write():
                 await self._write(action)
             case Press():
-                await self._page.keyboard.press(_key_name(action.key))
+                await self._page.keyboard.press(key_name(action.key))
             case Scroll():
                 element = (
                     (await self._find(action.selector)).first
                     if action.selector
                     else self._page.locator(":root")
                 )
-                await element.evaluate(_SCROLL, 1 if action.direction == "down" else -1, timeout=_READY_MS)
+                await element.evaluate(SCROLL, 1 if action.direction == "down" else -1, timeout=_READY_MS)
             case Screenshot():
-                self.results.screenshots.append(
-                    self._keep(await take_screenshot(self._page, action, self._warnings))
-                )
+                self.results.add(await take_screenshot(self._page, action, self._warnings))
             case Pdf():
-                self.results.pdfs.append(self._keep(await print_pdf(self._page, action)))
+                self.results.add(await print_pdf(self._page, action))
             case Scrape():
-                self.results.scrapes.append(scraped := await self._scrape())
-                self._count(len(scraped.model_dump_json().encode()))
+                self.results.add(await self._scrape())
             case ExecuteJavascript():
-                self.results.script_returns.append(returned := await self._run(action.script))
-                self._count(len(returned.model_dump_json().encode()))
+                self.results.add(await self._run(action.script))
             case _:
                 assert_never(action)
 
-    def _keep(self, capture: Capture) -> Capture:
-        if len(capture.body) > MAX_CAPTURE_BYTES:
-            raise ActionFailed(f"the result is over {MAX_CAPTURE_BYTES // MIB} MiB")
-        self._count(len(capture.body))
-        return capture
-
-    def _count(self, size_bytes: int) -> None:
-        self._result_bytes += size_bytes
-        if self._result_bytes > _MAX_RESULT_BYTES:
-            raise ActionFailed(f"the actions' results are over {_MAX_RESULT_BYTES // MIB} MiB in all")
-
-    async def _find(self, selector: str, seconds: float = _FIND_SECONDS) -> Locator:
+    async def _find(self, selector: str, seconds: float = FIND_SECONDS) -> Locator:
         """The visible matches in the page, or else in the first frame that has any."""
         *path, own = selector.split(INTO_FRAME)
         scope: Page | FrameLocator = self._page
@@ -228,22 +186,6 @@ _CAUSES = {
 def _cause(error: Error) -> str:
     causes = (cause for pattern, cause in _CAUSES.items() if re.search(pattern, error.message))
     return next(causes, "the page changed or closed meanwhile")
-
-
-_NAMED_KEYS = (
-    "Enter Tab Escape Backspace Delete Space Home End PageUp PageDown ArrowUp ArrowDown ArrowLeft ArrowRight "
-    "Control Shift Alt Meta"
-)
-_KEYS = {name.lower(): name for name in _NAMED_KEYS.split()} | {
-    "return": "Enter",
-    "esc": "Escape",
-    "ctrl": "Control",
-    "cmd": "Meta",
-}
-
-
-def _key_name(typed: str) -> str:
-    return "+".join(_KEYS.get(part.strip().lower(), part.strip() or part) for part in typed.split("+"))
 
 
 async def find_controls(page: Page, warnings: list[str]) -> list[Control]:

@@ -5,9 +5,9 @@ from playwright.async_api import Page, ViewportSize
 
 from webstack_common.actions import Capture, Pdf, ScreenshotOptions
 from webstack_common.formats import MIB
+from webstack_common.page.steps import MAX_CAPTURE_BYTES
 from webstack_tier3.frames import evaluate_in
 
-MAX_CAPTURE_BYTES = 8 * MIB
 _MAX_HEIGHT_PX = 16_000  # Chromium paints nothing past 16,384.
 _MAX_PIXELS = 34_000_000  # The largest viewport.
 _IMAGES_SECONDS = 4.0

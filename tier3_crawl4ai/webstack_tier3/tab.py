@@ -7,14 +7,15 @@ from typing import Any
 import anyio
 from playwright.async_api import CDPSession, Dialog, Error, Page
 
-from webstack_common.actions import PageAction, ScrapedPage, total_wait_ms
+from webstack_common.actions import ScrapedPage, total_wait_ms
 from webstack_common.background import background_tasks
 from webstack_common.failures import Failure, Reason
 from webstack_common.page import BUSY, is_web_url
 from webstack_common.page.settle import TimeLeft
+from webstack_common.page.steps import ActionFailed, changes_page, selector_of, step_name
 from webstack_common.page.whole import decline_consent, read_lists
 from webstack_common.wire import RenderRequest, Snapshot
-from webstack_tier3.actions import ActionFailed, Actor, changes_page, find_controls, selector_of
+from webstack_tier3.actions import Actor, find_controls
 from webstack_tier3.captures import take_screenshot
 from webstack_tier3.frames import Frames, evaluate_in
 from webstack_tier3.snippets import consent_finders
@@ -41,7 +42,7 @@ class Tab:
         self._view = View(devtools, traffic)
         self._warnings: list[str] = []
         self._actor = Actor(page, devtools, self._scrape, self._warnings)
-        self._extras: dict[str, Any] = {"actions": self._actor.results} if request.actions else {}
+        self._extras: dict[str, Any] = {"actions": self._actor.results.kept} if request.actions else {}
         self._step = 0
         """The action in hand, from 1. It stays at the last until the page has answered it."""
         self._has_acted = False
@@ -192,7 +193,7 @@ class Tab:
             # Nothing may invite a retry of actions that were done.
             reason = Reason.ACTION_FAILED if outcome.rule.retryable else outcome.reason
             detail = (
-                f"{_name(self._step, actions[self._step - 1])} led to {outcome.reason}. {outcome.message}"
+                f"{step_name(self._step, actions[self._step - 1])} led to {outcome.reason}. {outcome.message}"
             )
             return replace(outcome, reason=reason, detail=detail)
         if self._step < len(actions) and (self._step or outcome.status < 400):
@@ -205,10 +206,5 @@ class Tab:
     def _failed(self, cause: str) -> Failure:
         status = self._traffic.head.status if self._traffic.head else None
         about_page = f" The page's status is {status}." if status and status >= 400 else ""
-        name = _name(self._step, self._request.actions[self._step - 1])
+        name = step_name(self._step, self._request.actions[self._step - 1])
         return Failure(Reason.ACTION_FAILED, f"{name} failed: {cause}.{about_page}", origin_status=status)
-
-
-def _name(step: int, action: PageAction) -> str:
-    selector = selector_of(action)
-    return f"Action {step} ({action.type}{f' `{selector}`' if selector else ''})"

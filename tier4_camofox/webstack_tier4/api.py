@@ -1,7 +1,7 @@
 """The part of Camofox's REST API that we use. It needs version 1.17 or later."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import httpx
 
@@ -44,11 +44,11 @@ class CamofoxError(Exception):
 class Camofox:
     client: httpx.AsyncClient
 
-    async def call(
-        self, method: str, path: str, seconds: float = CALL_SECONDS, **data: str
-    ) -> dict[str, Any]:
+    async def send(
+        self, method: str, path: str, seconds: float = CALL_SECONDS, **data: Any
+    ) -> httpx.Response:
         try:
-            response = await self.client.request(
+            return await self.client.request(
                 method,
                 path,
                 json=data if method == "POST" else None,
@@ -57,6 +57,11 @@ class Camofox:
             )
         except httpx.HTTPError:
             raise CamofoxError(None) from None
+
+    async def call(
+        self, method: str, path: str, seconds: float = CALL_SECONDS, **data: Any
+    ) -> dict[str, Any]:
+        response = await self.send(method, path, seconds, **data)
         try:
             body = dict(response.json())
         except (ValueError, TypeError):
@@ -94,6 +99,17 @@ class Tab:
 
     async def navigate(self, url: str) -> dict[str, Any]:
         return await self.camofox.call("POST", f"/tabs/{self.id}/navigate", userId=self.user, url=url)
+
+    async def act(self, route: Literal["click", "type", "press"], **data: Any) -> None:
+        await self.camofox.call("POST", f"/tabs/{self.id}/{route}", userId=self.user, **data)
+
+    async def screenshot(self, full_page: bool) -> bytes:
+        response = await self.camofox.send(
+            "GET", f"/tabs/{self.id}/screenshot", userId=self.user, fullPage=full_page
+        )
+        if not response.content.startswith(b"\x89PNG"):
+            raise CamofoxError(response.status_code)
+        return response.content
 
     async def evaluate(self, expression: str) -> Any:
         """None if the script failed, or the page moved on meanwhile."""

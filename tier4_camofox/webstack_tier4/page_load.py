@@ -1,23 +1,28 @@
 """One render in one Camofox tab: check the way out, go, wait for content, copy the DOM."""
 
 from contextlib import suppress
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import anyio
 from pydantic import BaseModel, ValidationError
 
+from webstack_common.actions import ScrapedPage, total_wait_ms
 from webstack_common.failures import Failure, Reason
 from webstack_common.page import BUSY, is_web_url
 from webstack_common.page.dom import Dom, copy_expression
 from webstack_common.page.settle import PageState, Settling, TimeLeft, look_expression
+from webstack_common.page.steps import MAX_CAPTURE_BYTES, ActionFailed, changes_page, selector_of, step_name
+from webstack_common.page.whole import decline_consent, list_controls, read_lists
 from webstack_common.proxy import CHECK_URL, check_url, read_verdict, refusal
-from webstack_common.wire import Snapshot
+from webstack_common.wire import RenderRequest, Snapshot
+from webstack_tier4.actions import Actor
 from webstack_tier4.api import CamofoxError, Tab
 
 M = TypeVar("M", bound=BaseModel)
 
 COPY_SECONDS = 5.0
 _POLL_SECONDS = 0.25
+_ANSWER_SECONDS = 0.6  # Camofox does not say what a click has set going.
 _NAVIGATION_SECONDS = 29.0  # Camofox reports its own limit of 30 s as it does any failed navigation.
 _SOME_SERVER_ERROR = 502
 
@@ -26,30 +31,97 @@ _NOT_OPENED = Failure(Reason.CONNECTION_FAILED, "The connection failed, or the U
 
 
 class PageLoad:
-    def __init__(self, tab: Tab) -> None:
-        self._tab = tab
+    def __init__(self, tab: Tab, request: RenderRequest) -> None:
+        self._tab, self._request = tab, request
+        self._actor = Actor(tab, request, self._scrape)
+        self._extras: dict[str, Any] = {"actions": self._actor.results.kept} if request.actions else {}
+        self._has_scripts = False
+        self._step = 0
+        """The action in hand, from 1, or the last one that was done."""
         self._status: int | None = None
         """What the navigation reported, for a browser whose pages do not know their own status."""
         self._settling = Settling()
 
-    async def read(self, url: str, time_left: TimeLeft) -> Snapshot | Failure:
+    async def read(self, time_left: TimeLeft) -> Snapshot | Failure:
+        request, url = self._request, self._request.url
         # Camofox has no address guard, so no page is opened until the proxy has answered in this tab.
         verdict: Failure | None = Failure(Reason.BROWSER_UNAVAILABLE, "Camofox is too slow to answer.")
         with anyio.CancelScope(deadline=time_left.deadline):
             verdict = await self._ask_proxy(url)
         if verdict:
             return verdict
-        failure = Failure(Reason.TIMEOUT)
-        with anyio.move_on_after(time_left.waiting_seconds(anyio.current_time())) as wait:
+        failure, now = Failure(Reason.TIMEOUT), anyio.current_time()
+        deadline = now + time_left.waiting_seconds(now)
+        free_seconds = deadline - now - total_wait_ms(request.actions, request.wait_ms) / 1000
+        not_opened = None
+        with anyio.move_on_after(free_seconds / (2 if request.actions or request.screenshot else 1)) as wait:
             if not_opened := await self._go(url):
                 failure = not_opened
             else:
                 await self._settle()
         if wait.cancelled_caught and time_left.rushed and not self._settling.has_content:
             return BUSY
+        if not not_opened and self._settling.documents:
+            if stopped := await self._use_page(deadline):
+                return stopped
+        elif request.actions:
+            return failure
         with anyio.move_on_after(COPY_SECONDS):
-            return await self._copy(failure)
+            page = await self._copy(failure)
+            return page if isinstance(page, Failure) else page.model_copy(update=self._extras)
         return failure
+
+    async def _use_page(self, deadline: float) -> Failure | None:
+        request, evaluate, cause = self._request, self._tab.evaluate, "the time ran out"
+        has_acted = False
+        with anyio.CancelScope(deadline=deadline):
+            spared = [selector for action in request.actions if (selector := selector_of(action))]
+            if (await decline_consent(evaluate, spared=spared)).declined:
+                await anyio.sleep(_ANSWER_SECONDS)
+            await anyio.sleep(request.wait_ms / 1000)
+            try:
+                await self._act()
+            except ActionFailed as error:
+                cause = str(error)
+            except CamofoxError:
+                cause = "Camofox could not do it"
+            else:
+                has_acted = True
+                if request.screenshot:
+                    self._extras["screenshot"] = await self._actor.screenshot(request.screenshot)
+                if request.list_controls:
+                    listed = (await list_controls(evaluate)).controls
+                    self._extras["controls"] = [control for control in listed if control.kind != "frame"]
+                if self._has_scripts:
+                    as_left = any(map(changes_page, request.actions))
+                    self._extras["warnings"] = await read_lists(evaluate, deadline, as_left=as_left)
+        if request.actions and not has_acted:
+            step = max(self._step, 1)
+            return Failure(
+                Reason.ACTION_FAILED, f"{step_name(step, request.actions[step - 1])} failed: {cause}."
+            )
+        if request.screenshot and "screenshot" not in self._extras:
+            return Failure(Reason.TIMEOUT, "The time ran out before the screenshot was taken.")
+        if request.screenshot and len(self._extras["screenshot"].body) > MAX_CAPTURE_BYTES:
+            return Failure(Reason.TOO_LARGE, "The screenshot is over the limit, and Camofox cannot crop it.")
+        return None
+
+    async def _act(self) -> None:
+        for self._step, action in enumerate(self._request.actions, 1):  # noqa: B020
+            await self._actor.do(action)
+            if changes_page(action):
+                await anyio.sleep(_ANSWER_SECONDS)
+                state = await self._evaluate(look_expression(), PageState)
+                if not state or state.document not in self._settling.documents:
+                    await self._settle()
+                    url = await self._tab.evaluate("location.href")
+                    self._actor.check(url if isinstance(url, str) else None)
+
+    async def _scrape(self) -> ScrapedPage:
+        page = await self._copy(Failure(Reason.PARSE_FAILED))
+        if isinstance(page, Failure):
+            raise ActionFailed(f"the page could not be copied ({page.reason})")
+        return ScrapedPage(url=page.url, html=page.body.decode())
 
     async def _go(self, url: str) -> Failure | None:
         started = anyio.current_time()
@@ -68,6 +140,7 @@ class PageLoad:
         while True:
             if state := await self._evaluate(look_expression(), PageState):
                 state = state.model_copy(update={"status": state.status or self._reported_status})
+                self._has_scripts = state.active
                 if self._settling.is_settled(state, anyio.current_time()):
                     return
             await anyio.sleep(_POLL_SECONDS)

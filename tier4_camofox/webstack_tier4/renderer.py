@@ -15,6 +15,7 @@ from webstack_common.failures import Failure, Reason
 from webstack_common.page import BUSY, is_web_url
 from webstack_common.page.settle import TimeLeft
 from webstack_common.wire import Component, RenderRequest, Snapshot
+from webstack_tier4.actions import unsupported
 from webstack_tier4.api import Camofox, CamofoxError
 from webstack_tier4.page_load import COPY_SECONDS, NO_PROXY, PageLoad
 from webstack_tier4.users import Users
@@ -46,6 +47,8 @@ class CamofoxRenderer:
     async def render(self, request: RenderRequest) -> Snapshot | Failure:
         if not is_web_url(request.url):
             return Failure(Reason.INVALID_URL)
+        if refusal := unsupported(request):
+            return refusal
         if self._renders >= self._max_renders:
             return BUSY
         job = _Job(request, anyio.current_time() + request.timeout_seconds)
@@ -72,14 +75,15 @@ class CamofoxRenderer:
 
     async def _read(self, job: _Job, cleanup: AsyncExitStack) -> Snapshot | Failure:
         request = job.request
-        profile = self._users.profile(ada_url.URL(request.url).hostname)
+        # Actions are off the record: a kept profile is shared by all callers.
+        profile = None if request.actions else self._users.profile(ada_url.URL(request.url).hostname)
         user = await cleanup.enter_async_context(self._users.turn(profile))
         job.result = _NO_TAB
         try:
             tab = await cleanup.enter_async_context(self._users.tab(user, request.reset_profile))
             job.result = Failure(Reason.TIMEOUT)
             time_left = TimeLeft.of(request.timeout_seconds, job.deadline, anyio.current_time())
-            result = await PageLoad(tab).read(request.url, time_left)
+            result = await PageLoad(tab, request).read(time_left)
         except CamofoxError as error:
             return error.failure
         except Exception:

@@ -2,9 +2,9 @@
 function controls(most) {
   const CONTROL =
     "a[href],button,input:not([type=hidden]),select,textarea,summary,iframe,frame,[contenteditable=''],[contenteditable=true],[onclick]," +
-    "a[tabindex],th[tabindex],[role=button],[role=link],[role=tab],[role=menuitem],[role=checkbox],[role=switch],[role=option],[role=combobox]";
+    "a[class],[tabindex='0']:not(div,main,pre,section),[role=button],[role=link],[role=tab],[role=menuitem],[role=checkbox],[role=switch],[role=option],[role=combobox]";
   const BESIDE = "nav,header,footer,aside,[role=navigation]";
-  const GENERATED = /\d{4}|[0-9a-f]{8}|[:«]|_r_|auto.?id|^(ember|mui-|radix-|ext-)/i;
+  const GENERATED = /\d{4}|[0-9a-f]{8}|[:«]|_r_|auto.?id|^(_|ember|mui-|radix-|ext-)/i;
   const roots = [document];
   for (const root of roots) for (const e of root.querySelectorAll("*")) if (e.shadowRoot) roots.push(e.shadowRoot);
   const everywhere = (selector) => roots.flatMap((root) => [...root.querySelectorAll(selector)]);

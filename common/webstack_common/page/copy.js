@@ -45,6 +45,7 @@ function copy(frameMark, isFrame, maxChars) {
       return parent.append(inert.createComment(frameMark + read.frames.indexOf(node)));
     }
     const twin = parent.appendChild(twinOf(node));
+    twin.removeAttribute("data-webstack-target");
     if (node.localName === "input" && node.type === "password") twin.removeAttribute("value");
     if (read?.rows?.has(node)) return read.rows.get(node).forEach((row) => twin.append(inert.importNode(row, true)));
     if (judging && node instanceof HTMLElement && !node.matches(NEVER_SHOWN)) {
