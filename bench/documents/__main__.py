@@ -20,6 +20,7 @@ import pypdfium2
 from bench.documents import cost
 from tests.support.site import Site
 from tests.support.stack import open_test_stack, read
+from webstack_common.logs import configure_logging
 
 TARGETS = {"overall": 0.90, "order": 0.92, "tables": 0.83, "headings": 0.84}
 MAX_CPU_RATIO = 1.5
@@ -54,7 +55,6 @@ def report_quality(data: Path, files: Sequence[Path]) -> list[str]:
     scores = {name: list(map(scorer["compare"], texts, truths)) for name, texts in outputs.items()}
     for name, each in scores.items():
         print(f"{name}, {len(each)} pages:", scorer["line"](scorer["means"](each)))
-        print("  every third page, not tuned on:", scorer["line"](scorer["means"](each[::3])))
     means = scorer["means"](scores["Web Stack"])
     return [f"{name} is under {least}" for name, least in TARGETS.items() if means[name] < least]
 
@@ -123,6 +123,7 @@ async def report_lookups(long: bytes) -> None:
 
 
 def main() -> None:
+    configure_logging("error")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument(

@@ -252,7 +252,7 @@ class ConverterPool:
         try:
             while not child.is_ready:
                 await child.pause_for_start()
-            if is_heavy:
+            if is_heavy and job.grade is not self._one_page:
                 child.give_way()
             with anyio.CancelScope() as work:
                 watch = asyncio.create_task(self._watch(job, child, child.usage(), work))
@@ -289,7 +289,8 @@ class ConverterPool:
                 return
             job.give_back(held.shares - kept)
             job.grade = wanted
-            child.give_way()
+            if wanted is not self._one_page:
+                child.give_way()
             self.prepare()
 
     def _above(self, job: _Job) -> _Grade:

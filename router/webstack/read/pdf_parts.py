@@ -138,6 +138,9 @@ class PdfParts:
             is_hurried = not held.request.chars or (
                 held.last < held.total and _is_short(outcome, held.request)
             )
+            # A short file that is a part only because OCR ran out of time may do better now.
+            if held.request.chars and (held.first, held.last) == (1, held.total):
+                return None
             if is_hurried and seconds > _MORE_TIME * (held.request.seconds or seconds):
                 return None
         return outcome

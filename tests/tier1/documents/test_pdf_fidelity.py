@@ -206,3 +206,13 @@ def test_a_caption_that_is_drawn_last_does_not_hold_up_its_column():
     right = lines(320, 700, ["return to the same scar well", "before the sun comes up again"] * 6)
     markdown = body_of(left + right + text(72, 640, "Figure 1: A limpet", size=8))
     assert [part.split()[0] for part in markdown.split("\n\n")] == ["Figure", "Limpets", "return"]
+
+
+def test_an_exponent_that_is_drawn_last_stays_with_its_number():
+    page = (
+        text(72, 700, "About 10")
+        + text(123, 700, "cells")
+        + text(72, 600, "Next")
+        + text(116, 704, "6", size=7)
+    )
+    assert body_of(page) == "About 10^6 cells\n\nNext"

@@ -188,7 +188,7 @@ def body_size(blocks: Iterable[Block]) -> float:
             sizes[line.size] += len(line.text) // (8 if line.monospace else 4 if block.table else 1) + 1
     # Footnotes may fill more of a page than its text does.
     most = max(sizes.values(), default=0)
-    common = [size for size, weight in sizes.items() if weight >= 0.6 * most]
+    common = [size for size, weight in sizes.items() if weight >= 0.4 * most]
     return max((size for size in common if size <= 1.3 * min(common)), default=0)
 
 

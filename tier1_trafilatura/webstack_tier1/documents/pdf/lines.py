@@ -11,7 +11,8 @@ from webstack_tier1.documents.marks import raised
 from webstack_tier1.documents.pdf.words import Box, Style, Word
 
 _WIDE_GAP_EMS = 1.2
-_TOUCHING_EMS = 0.15
+_TOUCHING_EMS, _WORD_GAP_EMS = 0.15, 0.45
+_MAX_REJOINED_LINES = 500  # A page with more is a map or a chart.
 _MARKER = re.compile(r".{0,4}[\W_]|\d{1,3}|o")
 _ACCENTS = re.compile(r"[\^´`¨˜ˆ¯˙ˇ~\u0300-\u036f]+")
 
@@ -146,7 +147,46 @@ def find_lines(words: Sequence[Word]) -> list[Line]:
         else:
             runs.append([word])
         baseline, style = word.baseline, own
-    return [Line(run) for run in runs]
+    return _rejoined([Line(run) for run in runs])
+
+
+def _rejoined(lines: list[Line]) -> list[Line]:
+    """Some programs draw a line's raised marks and links after all else, and so part the line."""
+    if len(lines) > _MAX_REJOINED_LINES:
+        return lines
+    joined: dict[int, Line | None] = dict(enumerate(lines))
+    level: list[int] = []
+    for at in sorted(range(len(lines)), key=lambda at: lines[at].baseline):
+        line = lines[at]
+        level = [
+            each for each in level if joined[each] and line.baseline - lines[each].baseline < lines[each].size
+        ]
+        for other_at in level:
+            if (other := joined[other_at]) and _are_one(line, other):
+                joined[at] = joined[other_at] = None
+                at = at if line.left < other.left else other_at
+                line = joined[at] = Line(sorted(line.words + other.words, key=lambda word: word.left))
+        level.append(at)
+    return list(filter(None, joined.values()))
+
+
+def _are_one(line: Line, other: Line) -> bool:
+    size = max(line.size, other.size)
+    most_rise = 0.8 if min(line.size, other.size) < 0.85 * size else 0.5
+    if max(line.left - other.right, other.left - line.right) > _WORD_GAP_EMS * size:
+        return False
+    if (
+        line is other
+        or line.quarter_turns != other.quarter_turns
+        or abs(line.baseline - other.baseline) > most_rise * size
+    ):
+        return False
+    # Neither runs from right to left, and neither is printed over the other.
+    is_forward = all(
+        left.left <= right.left for each in (line, other) for left, right in pairwise(each.words)
+    )
+    words = sorted(line.words + other.words, key=lambda word: word.left)
+    return is_forward and all(right.left > left.right - 0.2 * size for left, right in pairwise(words))
 
 
 def count_cell_breaks(lines: Sequence[Line]) -> int:

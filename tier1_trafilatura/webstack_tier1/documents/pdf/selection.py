@@ -34,7 +34,10 @@ def read_pages(reader: PageReader, total: int, wanted: PageRequest) -> list[Page
     if total <= QUICK_PAGES:
         whole = list(_batches(reader, 1, total, total))
         if sum(page.needs_ocr for page in whole) <= _QUICK_SCANS or not ocr.is_installed():
-            _recognise_all(reader, whole[first - 1 :] + whole[: first - 1], deadline)
+            # The wanted page may take all the time that the call has.
+            if whole and whole[first - 1].needs_ocr:
+                reader.recognise(whole[first - 1], ocr.Ocr(math.inf))
+            _recognise_all(reader, whole[first:] + whole[: first - 1], deadline)
             return whole
         pages = iter(whole[first - 1 : last])
     if wanted.first > total:
