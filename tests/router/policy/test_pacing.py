@@ -10,7 +10,11 @@ import pytest
 from tests.support.server import WEBSTACK, environment
 from tests.support.stack import open_test_stack, read, sealed_off
 from webstack.core.backend import Caller
+from webstack.models.base import BudgetedRequest
 from webstack.models.extract import ExtractRequest
+from webstack.read.budget import Budget
+from webstack.read.options import ReadOptions
+from webstack.read.target import parse_target
 
 TEXT = {"body": "text", "content_type": "text/plain"}
 NEVER = 600  # A gap that no test outlasts.
@@ -138,3 +142,19 @@ async def test_of_many_urls_that_each_redirect_one_is_read_in_each_turn(site):
     async with open_test_stack(site, site_gap_seconds=NEVER) as stack:
         results = (await stack.extract(ExtractRequest(urls=urls, mode="deep", deadline_seconds=1))).results
     assert sorted(source.markdown for source in results) == [""] * 13 + ["text"]
+
+
+async def test_a_jobs_reads_wait_for_every_call(site):
+    async def read_for_a_job(path):
+        options = ReadOptions(yields=True)
+        await stack.extractor.reader.read(parse_target(site.url(path)), Budget.of(BudgetedRequest()), options)
+
+    site.serve("*", **TEXT)
+    async with open_test_stack(site, site_gap_seconds=0.25) as stack, anyio.create_task_group() as reads:
+        for number in range(4):
+            reads.start_soon(read_for_a_job, f"/job/{number}")
+        while len(site.requests) < 2:  # noqa: ASYNC110
+            await anyio.sleep(0.01)
+        await stack.extract(ExtractRequest(urls=[site.url(f"/call/{number}") for number in range(3)]))
+    order = "".join(seen.path[1] for seen in site.requests[1:])
+    assert ("ccc" in order, order[-1]) == (True, "j")

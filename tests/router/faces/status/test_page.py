@@ -7,6 +7,7 @@ import httpx
 import pytest
 from playwright.async_api import expect
 
+from tests.support.jobs import start
 from tests.support.pages import SHELL, article
 from tests.support.renderer import ScriptedWorker
 from tests.support.searx import RecordedSearxng
@@ -174,3 +175,12 @@ async def test_a_quiet_period_and_an_outage_are_told_apart(page, server):
     await page.context.set_offline(False)
     await page.clock.fast_forward(31_000)
     await expect(page.locator("#outage")).to_be_empty()
+
+
+async def test_a_job_shows_its_progress_until_it_ends(page, server, web):
+    job_id = start(server, urls=[web.url("/pools"), web.serve("/job/hangs", delay=600)])
+    await sign_in(page, server.token)
+    await expect(page.locator("#jobs")).to_contain_text("1 of 2 pages")
+    assert await fits_the_phone(page)
+    server.http.post(f"/v1/crawl/{job_id}/cancel").raise_for_status()
+    await expect(page.locator("#jobs")).to_contain_text("cancelled")

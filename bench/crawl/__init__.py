@@ -1,0 +1,1 @@
+"""Crawl jobs beside other crawlers, and at scale."""
