@@ -96,7 +96,11 @@ services:
     image: ${MESH_IMAGES:-webstack}-router:${MESH_TAG:?run make up}
     build: {<<: *build, target: router}
     # This is also the order of stopping: the router drains while its workers still run.
-    depends_on: [relay, valkey, searxng]
+    depends_on:
+      relay: {condition: service_started}
+      valkey: {condition: service_started}
+      searxng: {condition: service_started}
+      postgres: {condition: service_healthy, required: false}
     ports: ["127.0.0.1:${MESH_PORT:-8787}:8787"]
     volumes: ["data:/data"]
     environment:
@@ -108,6 +112,7 @@ services:
       WEBSTACK_TIER3_URL: http://relay:8793
       WEBSTACK_TIER4_URL: ${WEBSTACK_TIER4_URL:-${MESH_HAS_TIER4:+http://relay:8794}}
       WEBSTACK_LIMITER_URL: ${WEBSTACK_LIMITER_URL:-valkey://:${MESH_VALKEY_PASSWORD}@valkey:6379/0}
+      WEBSTACK_JOBS_URL: ${WEBSTACK_JOBS_URL:-${MESH_JOBS_URL:-}}
 
   relay:
     <<: *worker
@@ -192,6 +197,22 @@ services:
         user canary on >$$CANARY_PASSWORD ~webstack:limit:* ~webstack:probe +@all -@dangerous -scan -randomkey
         END
 
+  # Crawl jobs that several routers share. It is sent only ids and sealed rows.
+  postgres:
+    <<: *inside
+    profiles: [jobs]
+    image: postgres:17.6-alpine
+    user: "70:70"
+    networks: [core]
+    volumes: ["jobs:/var/lib/postgresql/data"]
+    tmpfs: ["/tmp:size=64m,mode=1777", "/var/run/postgresql:size=1m,mode=1777"]
+    mem_limit: 1g
+    memswap_limit: 1g
+    healthcheck: {<<: *check, test: [CMD, pg_isready, -q, -h, 127.0.0.1, -U, webstack]}
+    environment:
+      POSTGRES_USER: webstack
+      POSTGRES_PASSWORD: ${MESH_POSTGRES_PASSWORD:-}
+
   tier4:
     <<: *tier4
     profiles: [tier4]
@@ -273,6 +294,7 @@ services:
       WEBSTACK_TIER4_URL: ${MESH_HAS_TIER4:+http://relay:8894}
       WEBSTACK_TIER4_PROXY_URL: ""
       WEBSTACK_STORE_URL: ""
+      WEBSTACK_JOBS_URL: ""
       WEBSTACK_LIMITER_URL: ${MESH_CANARY_LIMITER_URL:-valkey://canary:${MESH_CANARY_VALKEY_PASSWORD}@valkey:6379/0}
 
   canary-tier1:
@@ -310,5 +332,6 @@ networks:
 
 volumes:
   data:
+  jobs:
   canary-data:
   tailscale:

@@ -13,7 +13,7 @@ _LINE = re.compile(r"""\s*(?:export\s+)?(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|(.*?)
 
 _SECRETS = ("TOKEN", "SECRET", "WORKER_TOKEN", "VALKEY_PASSWORD")
 _MADE = [f"MESH_{owner}{name}" for owner in ("", "CANARY_") for name in _SECRETS]
-_MADE += ["MESH_CAMOFOX_KEY", "MESH_SEARXNG_SECRET"]
+_MADE += ["MESH_CAMOFOX_KEY", "MESH_SEARXNG_SECRET", "MESH_POSTGRES_PASSWORD"]
 
 
 def parse(text: str) -> dict[str, str]:

@@ -14,7 +14,8 @@ from mesh.env_file import EnvFile
 
 ROOT = Path(__file__).resolve().parents[1]
 
-_PROFILES = ("tier4", "tailscale")
+_PROFILES = ("tier4", "tailscale", "jobs")
+_JOBS_URL = "postgresql://webstack:{}@postgres:5432/webstack"
 _MOUNTED = ("searxng", "mesh/tailscale", "tier4_camofox/tailscale")
 _OLDEST_COMPOSE = (2, 24, 4)  # The first with `!override`.
 _SETTINGS = (
@@ -82,7 +83,7 @@ class Project:
     def profiles(self) -> set[str]:
         profiles = set(re.findall(r"[^\s,]+", self.variables["MESH_PROFILES"].lower()))
         if unknown := profiles.difference(_PROFILES):
-            raise MeshError(f"MESH_PROFILES takes {' and '.join(_PROFILES)}, not {min(unknown)!r}.")
+            raise MeshError(f"MESH_PROFILES takes {', '.join(_PROFILES)}, not {min(unknown)!r}.")
         if self.is_tier4_alone:
             profiles.add("tier4")
         if self.variables["MESH_CANARY_TAG"]:
@@ -129,5 +130,8 @@ class Project:
         return {name: value for name, value in os.environ.items() if not name.startswith(theirs)} | {
             "MESH_HOME": str(self.home),
             "MESH_HAS_TIER4": "yes" if "tier4" in profiles else "",
+            "MESH_JOBS_URL": _JOBS_URL.format(self.variables["MESH_POSTGRES_PASSWORD"])
+            if "jobs" in profiles
+            else "",
             "COMPOSE_PROFILES": ",".join(sorted(profiles)),
         }

@@ -21,7 +21,7 @@ async def deep_crawl(url: str, pages: int) -> tuple[int, float]:
         max_range=0,
         semaphore_count=CRAWL4AI_PAGES_AT_ONCE,
     )
-    async with crawl4ai_crawler(Path(require("chromium-headless-shell", "chromium")), url) as crawler:
+    async with await crawl4ai_crawler(Path(require("chromium-headless-shell", "chromium")), url) as crawler:
         await crawler.arun(url, CrawlerRunConfig(verbose=False))
         started = time.perf_counter()
         results = await crawler.arun(url, config)

@@ -4,8 +4,10 @@ import asyncio
 import os
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import httpx
 import trafilatura
@@ -37,11 +39,17 @@ def read_with_crawl4ai(
     chromium: Path, warm_up: Sequence[str], urls: Sequence[str]
 ) -> tuple[list[str], float]:
     """The pages, and the seconds that `urls` took. It sets the environment, so give it a process."""
+    with crawl4ai_home():
+        return asyncio.run(_crawl(chromium, warm_up, urls))
+
+
+@contextmanager
+def crawl4ai_home() -> Iterator[None]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         os.environ.update(HOME=folder, CRAWL4_AI_BASE_DIRECTORY=folder, CRAWL4AI_NO_CLOUD_NOTICE="1")
         os.environ.update(PLAYWRIGHT_BROWSERS_PATH=folder)
         os.environ.update(LITELLM_LOCAL_MODEL_COST_MAP="True", PYTHON_DOTENV_DISABLED="1")
-        return asyncio.run(_crawl(chromium, warm_up, urls))
+        yield
 
 
 async def _install_for_playwright(chromium: Path) -> None:
@@ -57,17 +65,23 @@ async def _install_for_playwright(chromium: Path) -> None:
             os.symlink(chromium, expected)  # noqa: PTH211
 
 
-async def _crawl(chromium: Path, warm_up: Sequence[str], urls: Sequence[str]) -> tuple[list[str], float]:
-    from crawl4ai import AsyncWebCrawler, BrowserConfig, CrawlerRunConfig
+async def crawl4ai_crawler(chromium: Path, url: str) -> Any:
+    from crawl4ai import AsyncWebCrawler, BrowserConfig
     from crawl4ai.async_logger import AsyncLogger
 
     await _install_for_playwright(chromium)
     # Our own browser's flags, so that it finds no address but the site's, and has the same savings.
-    flags = [*profile.launch_flags(urls[0]), f"--proxy-server={profile.DEAD_END}"]
-    crawler = AsyncWebCrawler(
+    flags = [*profile.launch_flags(url), f"--proxy-server={profile.DEAD_END}"]
+    return AsyncWebCrawler(
         config=BrowserConfig(verbose=False, extra_args=flags),
         logger=AsyncLogger(log_file=None, verbose=False),
     )
+
+
+async def _crawl(chromium: Path, warm_up: Sequence[str], urls: Sequence[str]) -> tuple[list[str], float]:
+    from crawl4ai import CrawlerRunConfig
+
+    crawler = await crawl4ai_crawler(chromium, urls[0])
     config = CrawlerRunConfig(
         verbose=False,
         wait_for=_HAS_TEXT,

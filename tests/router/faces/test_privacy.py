@@ -1,6 +1,7 @@
 import sqlite3
 from contextlib import closing
 
+from tests.support.jobs import crawl
 from tests.support.mcp import mcp_client
 from tests.support.pages import article
 from tests.support.server import run_server
@@ -22,6 +23,9 @@ async def test_a_secret_reaches_no_log_metric_or_file(site):
         for operation in ("search", "acquire"):
             server.http.post(f"/v1/{operation}", json={"query": f"find {SECRET}"}).raise_for_status()
         server.http.post("/v1/map", json={"url": urls[0], "query": SECRET, "deadline_seconds": 2})
+        hook = {"url": urls[0], "headers": {"X-Key": SECRET}, "metadata": {"key": SECRET}}
+        crawled = crawl(server, urls[0], whole_site=True, limit=3, exclude=f"{SECRET}x", webhook=hook)
+        crawl(server, urls=urls)
         server.http.post("/v1/search", json={"query": [SECRET], SECRET: 1})
         server.http.get(f"/{SECRET}", headers={"Authorization": f"Bearer {SECRET}"})
         server.http.post(
@@ -51,5 +55,7 @@ async def test_a_secret_reaches_no_log_metric_or_file(site):
     assert all(SECRET not in str(source["error"]) for source in read.json()["data"]["results"])
     assert everything.count(read.headers["x-request-id"].encode()) >= 2
     assert "hermes/coder" in rows
+    assert SECRET in crawled.pages[0]["markdown"]
+    assert crawled.job["id"].encode() in everything
     assert SECRET.encode() not in everything
     assert server.token not in everything.decode(errors="replace")
