@@ -37,7 +37,8 @@ REASONS = {
 }
 GROUPS = (
     "programs, studied",
-    "programs, held out",
+    "programs, first held out",
+    "programs, second held out",
     "gate set, saved",
     "gate set, written",
     "extraction set",
@@ -88,9 +89,8 @@ def real_pages(data: Path) -> list[Page]:
 
 
 def program_pages(folder: Path) -> list[Page]:
-    groups = {False: "programs, studied", True: "programs, held out"}
     return [
-        Page(row["id"], row["label"], groups[row["held_out"]], folder / f"pages/{row['id']}.html.gz")
+        Page(row["id"], row["label"], GROUPS[row["held_out"]], folder / f"pages/{row['id']}.html.gz")
         for labels in sorted(folder.glob("*.jsonl"))
         for row in _rows(labels)
     ]

@@ -12,7 +12,7 @@ import os
 import sys
 from pathlib import Path
 
-from bench.gate_pages import applications, servers, wikis
+from bench.gate_pages import applications, frameworks, servers, wikis
 from bench.gate_pages.recorder import Recorder
 from bench.gate_pages.sandbox import ENTER, mount_programs, unpack_programs
 
@@ -27,9 +27,18 @@ PROGRAMS = {
     "roundcube": applications.roundcube,
     "cgit": applications.cgit,
     "gitea": applications.gitea,
+    "tomcat": servers.tomcat,
+    "lighttpd": servers.lighttpd,
+    "django": frameworks.django,
+    "adminer": frameworks.adminer,
+    "gitweb": frameworks.gitweb,
+    "fossil": frameworks.fossil,
 }
-# About a third of the pages, chosen before any was made, and unseen until the rules were written.
-HELD_OUT = {"apache", "dokuwiki", "gitea"}
+# Each round's programs were chosen before their pages were made, and unseen until the rules were written.
+HELD_OUT = {
+    **dict.fromkeys(["apache", "dokuwiki", "gitea"], 1),
+    **dict.fromkeys(["tomcat", "lighttpd", "django", "adminer", "gitweb", "fossil"], 2),
+}
 
 
 def main() -> None:
@@ -43,7 +52,7 @@ def main() -> None:
         os.execvp(ENTER[0], [*ENTER, sys.executable, "-m", "bench.gate_pages", *sys.argv[1:]])
     mount_programs(folder)
     for name in arguments.only:
-        with Recorder(name, folder, is_held_out=name in HELD_OUT) as recorder:
+        with Recorder(name, folder, held_out_round=HELD_OUT.get(name, 0)) as recorder:
             PROGRAMS[name](recorder)
         (folder / f"{name}.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in recorder.rows))
         print(name, len(recorder.rows), flush=True)

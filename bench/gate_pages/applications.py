@@ -84,19 +84,23 @@ def roundcube(site: Recorder) -> None:
     site.save("database", "error", "/")
 
 
-def cgit(site: Recorder) -> None:
+def serve_repositories(site: Recorder, script: str) -> None:
     for name in ("ferry", "empty"):
         run("git", "init", site.work / name)
     write(site.work / "ferry/README", ARTICLE)
     run("git", "add", ".", cwd=site.work / "ferry")
     author = ["-c", "user.name=Keeper", "-c", "user.email=keeper@harbour.example"]
     run("git", *author, "commit", "-m", "Add the timetable", cwd=site.work / "ferry")
-    write("/etc/cgitrc", f"remove-suffix=1\nscan-path={site.work}\n")
     modules = {"mpm_prefork", "authz_core", "alias", "cgi"}
     lines = [f"LoadModule {name}_module /usr/lib/apache2/modules/mod_{name}.so" for name in modules]
     lines += [f"Listen 127.0.0.1:{site.port}\nServerName localhost\nPidFile {site.work}/pid"]
-    lines += ["ErrorLog /dev/stderr\nUser www-data\nGroup www-data\nScriptAlias / /usr/lib/cgit/cgit.cgi/\n"]
+    lines += [f"ErrorLog /dev/stderr\nUser www-data\nGroup www-data\nScriptAlias / {script}/\n"]
     site.start("apache2", "-X", "-f", write(site.work / "httpd.conf", "\n".join(lines)))
+
+
+def cgit(site: Recorder) -> None:
+    write("/etc/cgitrc", f"remove-suffix=1\nscan-path={site.work}\n")
+    serve_repositories(site, "/usr/lib/cgit/cgit.cgi")
     for name, path in {"index": "/", "log": "/ferry/log", "file": "/ferry/tree/README"}.items():
         site.save(name, "content", path)
     site.save("missing", "soft_404", "/ferry/tree/lighthouse", status=404)

@@ -26,9 +26,9 @@ _ports = count(8100)
 
 
 class Recorder(ExitStack):
-    def __init__(self, program: str, folder: Path, *, is_held_out: bool) -> None:
+    def __init__(self, program: str, folder: Path, *, held_out_round: int) -> None:
         super().__init__()
-        self.program, self.folder, self.is_held_out = program, folder, is_held_out
+        self.program, self.folder, self.held_out_round = program, folder, held_out_round
         self.port = next(_ports)
         self.url = f"http://localhost:{self.port}"  # An address on a page would be a sign of a firewall.
         self.work = WORK / program
@@ -64,4 +64,4 @@ class Recorder(ExitStack):
         if any(row["sha256"] == digest for row in self.rows):  # It has no such translation.
             return
         (self.folder / "pages" / f"{page_id}.html.gz").write_bytes(gzip.compress(answer.text.encode()))
-        self.rows.append({"id": page_id, "label": label, "held_out": self.is_held_out, "sha256": digest})
+        self.rows.append({"id": page_id, "label": label, "held_out": self.held_out_round, "sha256": digest})

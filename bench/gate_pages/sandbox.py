@@ -9,7 +9,8 @@ WORK = Path("/mnt")
 
 _PACKAGES = """nginx squid squid-langpack apache2 mediawiki dokuwiki wordpress wordpress-l10n
     wordpress-theme-twentytwentyone wordpress-theme-twentytwentythree phpmyadmin roundcube-core
-    roundcube-sqlite3 cgit mariadb-server php-cli php-sqlite3 php-mysql php-mbstring php-xml php-intl"""
+    roundcube-sqlite3 cgit mariadb-server php-cli php-sqlite3 php-mysql php-mbstring php-xml php-intl
+    tomcat10 lighttpd python3-django adminer gitweb libcgi-pm-perl fossil"""
 _PHP_EXTENSIONS = """pdo mysqlnd ctype curl xml dom fileinfo iconv intl mbstring mysqli pdo_sqlite phar posix
     simplexml sqlite3 tokenizer xmlreader xmlwriter"""
 

@@ -1,5 +1,7 @@
 """The stock pages of web servers and a proxy."""
 
+from pathlib import Path
+
 import httpx
 
 from bench.gate_pages.recorder import LANGUAGES, Recorder
@@ -55,3 +57,36 @@ def squid(site: Recorder) -> None:
     for language in LANGUAGES:
         site.save("denied", "blocked", "/private", language, 403)
         site.save("down", "error", "/", language, 503)
+
+
+def tomcat(site: Recorder) -> None:
+    write(
+        site.work / "conf/server.xml",
+        f'<Server port="-1"><Service name="s"><Connector address="127.0.0.1" port="{site.port}"/>'
+        '<Engine name="e" defaultHost="localhost"><Host name="localhost" appBase="apps"/></Engine>'
+        "</Service></Server>",
+    )
+    write(site.work / "conf/web.xml", Path("/usr/share/tomcat10/etc/web.xml").read_text())
+    write(
+        site.work / "apps/ROOT/fail.jsp",
+        "<% response.sendError(Integer.parseInt(request.getQueryString())); %>",
+    )
+    site.start("env", f"CATALINA_BASE={site.work}", "/usr/share/tomcat10/bin/catalina.sh", "run")
+    for language in LANGUAGES:
+        for status in (404, 429, 503):
+            site.save(str(status), _LABELS.get(status, "error"), f"/fail.jsp?{status}", language, status)
+
+
+def lighttpd(site: Recorder) -> None:
+    write(site.work / "www/index.html", Path("/usr/share/lighttpd/index.html").read_text())
+    write(site.work / "www/files/times.txt", "")
+    lines = [
+        f'server.bind = "127.0.0.1"\nserver.port = {site.port}\nserver.document-root = "{site.work}/www"',
+        'server.modules = ("mod_access", "mod_dirlisting")\nurl.access-deny = ("private")',
+        'dir-listing.activate = "enable"\nindex-file.names = ("index.html")\n',
+    ]
+    site.start("lighttpd", "-D", "-f", write(site.work / "lighttpd.conf", "\n".join(lines)))
+    site.save("default", "parked", "/")
+    site.save("403", "blocked", "/private", status=403)
+    site.save("404", "soft_404", "/lighthouse", status=404)
+    site.save("listing", "content", "/files/")

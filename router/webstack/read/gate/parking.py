@@ -11,14 +11,16 @@ _DOMAIN = re.compile(r"(?:[^\W_][\w-]*\.)+(?!js|py|md|html?|php|txt|pdf)[^\W\d_]
 
 
 def has_domain_title(page: View) -> bool:
-    return bool(_DOMAIN.match(page.evidence.title))
+    heading = next((line.text for line in page.lines if line.role == "heading"), "")
+    return bool(_DOMAIN.match(page.evidence.title) or _DOMAIN.fullmatch(heading))
 
 
 def parking_signs(page: View) -> int:
     """The offer often stands in a link, a header or a footer, and so does the label of the adverts."""
     small_print = fold(page.evidence.small_print)
-    links = [text for line, text in page.said if line.role == "link"]
-    is_offered = any(map(phrases(Reason.PARKED_DOMAIN, "notices").search, [*links, small_print]))
+    is_named = has_domain_title(page)
+    texts = [text for line, text in page.said if line.role == "link" or is_named]
+    is_offered = any(map(phrases(Reason.PARKED_DOMAIN, "notices").search, [*texts, small_print]))
     is_advert = phrases(Reason.PARKED_DOMAIN, "adverts").search
     # A real site says something of its own before its "related links".
     start = takewhile(
@@ -28,4 +30,4 @@ def parking_signs(page: View) -> int:
         is_advert(small_print)
     )
     signs = is_offered + has_adverts
-    return signs if signs > 1 or has_domain_title(page) else 0
+    return signs if signs > 1 or is_named else 0

@@ -26,7 +26,10 @@ def find_paywall(page: View, markdown: str) -> Reason | None:
     if not (paywall.cut or trails_off) and _has_declared_length(page):
         return None
     is_surely_cut = trails_off or paywall.cut or paywall.paid_part_missing
-    if end is not None and not is_surely_cut and _goes_on(page, end, teaser_words):
+    is_promotion = (
+        notice_line is not None and not is_marked and _offers_other_content(lines[notice_line].text)
+    )
+    if end is not None and not is_surely_cut and _goes_on(page, end, teaser_words, is_promotion=is_promotion):
         return None
     is_cut = (
         paywall.cut
@@ -73,8 +76,14 @@ def _has_declared_length(page: View) -> bool:
     return declared >= thresholds.LEAST_DECLARED_WORDS and words >= thresholds.WHOLE_SHARE * declared
 
 
-def _goes_on(page: View, notice_line: int, teaser_words: int) -> bool:
+def _offers_other_content(notice: str) -> bool:
+    return bool(phrases("paywall", "promotions").search(fold(notice)))
+
+
+def _goes_on(page: View, notice_line: int, teaser_words: int, *, is_promotion: bool) -> bool:
     """Whether the notice is a banner over the text, which may be all short lines, as a recipe is."""
+    if is_promotion and "steps" in page.evidence.authorship:
+        return True
     notice = sum(line.role != "quote" for line in page.evidence.lines[:notice_line])
     body = page.said[notice + 1 : suggestions_start(page, notice)]
     is_offer = phrases("paywall", "offers").search
@@ -82,7 +91,7 @@ def _goes_on(page: View, notice_line: int, teaser_words: int) -> bool:
     free = [words for words, offers in texts if not offers]
     offer_words = sum(words for words, offers in texts if offers)
     # Bylines, tags and dates follow a paid page's notice too.
-    is_enough = len(free) >= thresholds.FREE_BODY_LINES and (
+    is_enough = (is_promotion or len(free) >= thresholds.FREE_BODY_LINES) and (
         not page.evidence.paywall.declared or "steps" in page.evidence.authorship
     )
     return is_enough and sum(free) >= max(thresholds.FREE_BODY_WORDS, teaser_words, 2 * offer_words)

@@ -17,6 +17,7 @@ _QUOTED = re.compile(
 )
 # Latin, Greek and Cyrillic words start after a space. Other scripts have none, or join on prefixes.
 _WORD_START = "(?<![a-z\u0370-\u04ff])"
+_MARKED_WORD = re.compile("\0[a-z\u0370-\u04ff]*")  # A phrase may end inside a word.
 _GAP = ".{0,45}?"
 
 
@@ -55,7 +56,8 @@ def find_pair(table: str, text: str) -> str | None:
         rest = f"{before} {after}"
         near = max(start - thresholds.PAIR_GAP_CHARS, 0), start + thresholds.PAIR_GAP_CHARS
         if phrases(table, "subjects").search(rest, *near):
-            return phrases(table, "states").sub(" ", phrases(table, "subjects").sub(" ", rest))
+            marked = phrases(table, "subjects").sub("\0", f"{before}\0{after}")
+            return _MARKED_WORD.sub(" ", phrases(table, "states").sub("\0", marked))
     return None
 
 

@@ -33,11 +33,15 @@ def is_region_picker(page: View) -> bool:
     if not asking:
         return is_silent and is_mostly_locales and evidence.locale_links >= thresholds.PICKER_LOCALES
     is_plain = not others or any(
-        line.role == "heading" or line.words >= thresholds.PICKER_SENTENCE_WORDS for line in asking
+        line.role == "heading"
+        or line.words >= thresholds.PICKER_SENTENCE_WORDS
+        or line.text.endswith((".", "。"))
+        for line in asking
     )
-    return (
-        is_silent and is_plain and len(choices) <= thresholds.PICKER_OTHER_LINKS + 2 * evidence.locale_links
-    )
+    if is_plain and is_mostly_locales and evidence.locale_links >= thresholds.PICKER_LOCALES:
+        return True
+    most_choices = thresholds.PICKER_OTHER_LINKS + 2 * evidence.locale_links
+    return is_silent and is_plain and (bool(choices) or not others) and len(choices) <= most_choices
 
 
 def _asks(text: str) -> bool:

@@ -41,6 +41,8 @@ class Shell:
             return not words and (evidence.scripts or evidence.empty_mount or evidence.asks_for_scripts)
         if "code" in evidence.authorship and not evidence.empty_mount:
             return False
+        if "table" in evidence.authorship and not (self._signs or evidence.gaps):
+            return False  # Its rows are short links and numbers, which weigh little.
         signs = self._signs + evidence.asks_for_scripts
         return words < thresholds.SHELL_WORDS[min(signs + (signs > 0 and _lacks_its_subject(page)), 3)]
 

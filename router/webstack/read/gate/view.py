@@ -58,15 +58,18 @@ class View:
     @cached_property
     def headings(self) -> list[str]:
         """The first two headings, unless text comes before them: the site's name, and the page's."""
-        headings, prose = [], 0
+        headings: list[str] = []
+        prose, over_text = 0, []
         for line, text in self.said:
             if line.role == "heading":
                 headings.append(text)
             elif line.is_prose:
+                if not prose:  # Menus may have had headings before the page's own.
+                    over_text = headings[2:][-1:]
                 prose += line.words
                 if headings and prose > thresholds.HEADLINE_PROSE_WORDS:
                     break
-        return headings[:2]
+        return headings[:2] + over_text
 
     @cached_property
     def opening(self) -> list[str]:

@@ -9,6 +9,7 @@ from webstack.read.gate.consent import is_all_consent
 from webstack.read.gate.limits import asks_to_slow_down
 from webstack.read.gate.parking import has_domain_title, parking_signs
 from webstack.read.gate.phrases import find_notice, fold, phrases
+from webstack.read.gate.statuses import stated_wall
 from webstack.read.gate.suggestions import suggestions_start
 from webstack.read.gate.view import View, is_announcement, is_label
 from webstack_common.evidence import PROSE_WORDS
@@ -41,16 +42,13 @@ def find_wall(page: View) -> Reason | None:
             return Reason.SOFT_404
         is_limit = asks_to_slow_down("\n".join([page.evidence.title, *page.headings]))
         return Reason.RATE_LIMITED if is_limit else Reason.BLOCKED_CLOUDFLARE
-    strengths = {wall: _strength(wall, page) for wall in _WALLS}
+    stated = stated_wall(page)
+    strengths = {wall: _strength(wall, page, stated) for wall in _WALLS}
     wall = max(_WALLS, key=strengths.__getitem__)
-    # A limiter's page has a firewall's signs too: an address, an id, the word "blocked".
-    if wall is Reason.BLOCKED_BOT and wall not in page.evidence.markers and _says(Reason.RATE_LIMITED, page):
-        strengths[Reason.RATE_LIMITED], wall = strengths[wall], Reason.RATE_LIMITED
-    elif wall is Reason.RATE_LIMITED and page.evidence.captcha:
-        strengths[Reason.BLOCKED_CAPTCHA], wall = strengths[wall], Reason.BLOCKED_CAPTCHA
     marks = page.evidence.authorship
     if strengths[wall] and wall in _SUGGESTING and (own := _words_before_suggestions(wall, page)) is not None:
         words, marks = min(words, own), marks - {"sections", "date", "steps"}
+        strengths[wall] += thresholds.SUGGESTIONS_SIGN
     if 0 < strengths[wall] < thresholds.VENDOR_SIGN and _shows_samples(page):
         marks |= {"samples"}
     against = sum(thresholds.AUTHORSHIP_COUNTERSIGNS[mark] for mark in marks)
@@ -58,7 +56,27 @@ def find_wall(page: View) -> Reason | None:
     strength = min(strengths[wall] - against, max(thresholds.OUTWEIGHED_WORDS))
     found = wall if words <= thresholds.OUTWEIGHED_WORDS.get(strength, -1) else None
     # Challenges speak of cookies too.
-    return Reason.COOKIE_WALL if found not in BOT_WALLS and is_all_consent(page) else found
+    if found not in BOT_WALLS and is_all_consent(page):
+        is_login = found is not None and page.evidence.password_field
+        return Reason.LOGIN_REQUIRED if is_login else Reason.COOKIE_WALL
+    return found and _exact_name(found, page, stated)
+
+
+def _exact_name(wall: Reason, page: View, stated: Reason | None) -> Reason:
+    """Walls share signs, such as an address, an id and the word "denied", but each needs its own action."""
+    evidence = page.evidence
+    if wall in evidence.markers:
+        return wall
+    if wall in (Reason.BLOCKED_BOT, Reason.COOKIE_WALL) and evidence.password_field:
+        return Reason.LOGIN_REQUIRED
+    if wall is Reason.BLOCKED_BOT and evidence.fields == 1 and _says(Reason.BLOCKED_CAPTCHA, page):
+        return Reason.BLOCKED_CAPTCHA
+    is_vague = wall in (Reason.BLOCKED_BOT, Reason.SOFT_404)
+    if wall is Reason.RATE_LIMITED or (
+        is_vague and (stated is Reason.RATE_LIMITED or _says(Reason.RATE_LIMITED, page))
+    ):
+        return Reason.BLOCKED_CAPTCHA if evidence.captcha else Reason.RATE_LIMITED
+    return wall
 
 
 def find_removal(page: View) -> Reason | None:
@@ -98,11 +116,12 @@ def _words_before_suggestions(wall: Reason, page: View) -> float | None:
     return None if start is None else sum(line.substance for line, _ in page.said[:start])
 
 
-def _strength(wall: Reason, page: View) -> int:
+def _strength(wall: Reason, page: View, stated: Reason | None) -> int:
     is_marked = wall in page.evidence.markers
     if wall is Reason.LOGIN_REQUIRED and not is_marked and _login_is_for_taking_part(page):
         return 0
     strength = _wording(wall, page) + _structure(wall, page) + thresholds.VENDOR_SIGN * is_marked
+    strength += thresholds.STATUS_LINE_SIGN * (wall is stated)
     if strength:
         strength += page.evidence.noindex + thresholds.STATUS_SIGN * (wall in _STATUSES.get(page.status, ()))
         strength += thresholds.DOMAIN_TITLE_SIGN * (wall is Reason.PARKED_DOMAIN and has_domain_title(page))
@@ -153,7 +172,14 @@ def _wording(wall: Reason, page: View) -> int:
         [text for line, text in page.said if line.role != "link"] if in_title or in_heading else page.opening
     )
     others = set(texts) - set(page.headings if in_heading else [])
-    notices = sum(_is_notice(wall, text) for text in others)
+    # Under a page's own title, "Access is forbidden after ten" is what it has to say.
+    is_own = page.title_line is not None and not (in_title or in_heading or page.evidence.noindex)
+    is_set = phrases(wall, "notices").search
+    is_loose_enough = not is_own or wall is Reason.RATE_LIMITED
+    notices = sum(
+        _is_notice(wall, text) and bool(is_loose_enough or is_set(text) or is_announcement(wall, text))
+        for text in others
+    )
     banners = page.titles + page.headings
 
     if wall is Reason.LOGIN_REQUIRED:
@@ -174,6 +200,7 @@ def _wording(wall: Reason, page: View) -> int:
         thresholds.REPEATED_SIGN[in_title + in_heading]
         + (thresholds.REPEATED_SIGN[min(notices, 2)] or _hints(wall, page))
         + any(is_announcement(wall, text) for text in banners)
+        + thresholds.RETRY_SIGN * bool(notices and any(map(phrases(wall, "retry").search, others)))
         + is_labelled * (2 if is_lone and wall is not Reason.LOGIN_REQUIRED else 1)
     )
 
@@ -206,7 +233,9 @@ def _structure(wall: Reason, page: View) -> int:
     if wall not in BOT_WALLS:
         return 0
     text = " ".join(line.text for line in page.lines)
-    reference = bool(_ADDRESS.search(text)) + bool(_REQUEST_ID.search(text))
+    has_id = bool(_REQUEST_ID.search(text))
+    # A wiki signs an edit with a bare address.
+    reference = has_id + bool(_ADDRESS.search(text) and (has_id or "IP" in text))
     if wall is Reason.BLOCKED_CAPTCHA:
         return thresholds.CAPTCHA_SIGN + reference if evidence.captcha else 0
     return reference

@@ -4,7 +4,19 @@ import json
 
 import pytest
 
-from tests.support.gate import APP, CAPTCHA, NOT_FREE, PASSWORD, STORY, cases, in_site, page, titled, verdict
+from tests.support.gate import (
+    APP,
+    CAPTCHA,
+    NOINDEX,
+    NOT_FREE,
+    PASSWORD,
+    STORY,
+    cases,
+    in_site,
+    page,
+    titled,
+    verdict,
+)
 from tests.support.pages import PARAGRAPHS
 
 LOCALES = {
@@ -64,6 +76,12 @@ WALLS = {
         "nginx": titled("429 Too Many Requests", "<hr><center>nginx</center>"),
         "in a site": in_site(
             "Alder", "<h1>Whoa there</h1><p>You have sent too many requests. Wait a minute.</p>"
+        ),
+        "at length": in_site(
+            "Alder",
+            "<h1>Hold on</h1><p>We have had an unusually high number of requests from your network, and have "
+            "paused your access to keep the site fast for everyone.</p><p>Please wait a few minutes. If this "
+            "goes on, write to our support team and quote the time of your visit.</p>",
         ),
         "too fast": titled("Slow down", "<p>You are browsing too fast. Try again in 30 seconds.</p>"),
         "German": titled("Zu viele Anfragen", "<p>Bitte versuchen Sie es in einigen Minuten erneut.</p>"),
@@ -141,12 +159,30 @@ WALLS = {
             "Veikals", '<div class="not-found"><h1>Šeit nekā nav</h1></div>'
         ),
         "a status and its name": titled("500 Internal Server Error", "<hr>server/1.2"),
+        "Estonian, signed with its status": titled(
+            "Teenus on maas",
+            f"<p>{'Server ei saa praegu päringut töödelda, proovige hiljem. ' * 4}</p><h2>Error 503</h2>",
+        ),
+        "under the headings of menus": page(
+            "faro",
+            '<h3>Usuario</h3><a href="/a">Yo</a><h3>Sitio</h3><a href="/b">Mapa</a>'
+            "<h1>El tema no existe</h1>"
+            f"<p>{'Puedes escribirlo tú con el botón que hay a la derecha. ' * 4}</p>",
+        ),
+        "Latvian, with its status in brackets": titled(
+            "Servera kļūme (500)", "<p>Mēs to drīz salabosim.</p>"
+        ),
+        "Welsh, after the protocol's name": titled("Statws HTTP 404 – Heb ei ganfod", "<p>Dim byd yma.</p>"),
         "Polish maintenance": titled("Przerwa techniczna", "<p>Wracamy o godzinie szóstej rano.</p>"),
         "a wiki's missing page": page(
             "Bāka", '<h1>Bāka</h1><div class="noarticletext">Šajā lapā šobrīd nav nekāda teksta.</div>'
         ).replace("<body>", '<body class="action-view">'),
     },
     "login_required": {
+        "that needs cookies": titled(
+            "Permission denied",
+            f"<p>Please enable cookies, since cookies are required.</p>{PASSWORD.format('Go')}",
+        ),
         "Czech": titled("Vyžadováno přihlášení", "<p>Pro zobrazení se musíte přihlásit.</p>"),
         "a status and its name": titled("401 Authorization Required", ""),
         "to read and to reply": in_site(
@@ -233,6 +269,24 @@ REAL = {
     "sold item with its description": titled(
         "Pine wardrobe", f"<p>This item is no longer available.</p>{STORY * 2}<h2>Similar items</h2>{CARDS}"
     ),
+    "note signed with an address": titled(
+        "Tickets", "<p>Sold on board.</p><p>Last changed by 203.0.113.9</p>", NOINDEX
+    ),
+    "manual with one status": titled(
+        "Troubles",
+        f"<p>{PARAGRAPHS[1]}</p><h2>Error 503</h2><p>The kettle is cooling, so give it a minute or two.</p>",
+    ),
+    "recipe over an offer of others": titled(
+        "Oat biscuits", f"{RECIPE}<p>Subscribe to unlock more recipes.</p>"
+    ),
+    "results of an event": titled(
+        "Regatta", "<p>The event has ended. Skiff 4 won by two lengths, in heavy rain.</p>"
+    ),
+    "rule about access": titled("Opening hours", "<p>Vehicle access is forbidden after ten.</p>"),
+    "language courses": titled(
+        "Courses", "<p>Choose a language and start today.</p><p>French is on Mondays.</p>"
+    ),
+    "a count in a heading": page("Boats", "<h1>Boats (404)</h1><p>Skiffs, yawls and punts.</p>"),
     "list of items": titled("Tables", CARDS),
     "site named for its domain": titled("alder.example", f"{STORY}<h2>Related links</h2>{CARDS}"),
     "links of a small site": titled("alder.example", f"<p>Notes on boats.</p><h2>Related links</h2>{CARDS}"),
@@ -258,3 +312,11 @@ def test_stand_in_is_named(html, reason):
 @cases(REAL)
 def test_page_that_resembles_one_is_read(html):
     assert verdict(html) == "accepted"
+
+
+def test_short_table_of_links_is_no_shell():
+    rows = (
+        '<tr><th>Author</th><th>Message</th></tr><tr><td><a href="/k">keeper</a></td><td>Add times</td></tr>'
+    )
+    html = page("Commits", f"<noscript>Works best with JavaScript.</noscript><table>{rows}</table>", APP)
+    assert verdict(html) == "thin"

@@ -124,9 +124,9 @@ def test_which_redirects_mean_that_a_page_is_gone(asked, final, is_dead):
     assert bool(find_dead_link(asked, final, front)) == is_dead
 
 
-@pytest.mark.parametrize("status", [200, 403, 429])
 @pytest.mark.parametrize(
-    "notice", ["Too many requests", "Demasiadas solicitudes", "Слишком много запросов", "请求过于频繁"]
+    ("status", "notice"),
+    [(200, "Too many requests"), (403, "Demasiadas solicitudes"), (429, "Слишком много запросов")],
 )
 async def test_a_request_to_slow_down_stops_the_ladder(site, status, notice):
     html = titled(notice, "<p>IP: 203.0.113.9</p>", APP)

@@ -1,0 +1,40 @@
+"""An error page that comes with status 200 often prints its true status, which needs no language."""
+
+import re
+
+from webstack.read.gate import thresholds
+from webstack.read.gate.view import View
+from webstack_common.failures import Reason
+
+_CODE = r"(40[0134]|410|429|451|50[0234]|52[0-6])"
+_SIGNATURE = re.compile(rf"(?:(?:http|error|status|code|fehler|erreur|erro|errore|ошибка) ){{1,3}}{_CODE}")
+_DASHED = re.compile(rf"{_CODE} [-–—|] [^\d€$£]+")
+# "Peugeot 404" and "500 recipes" have neither the protocol's name nor brackets.
+_IN_HEADLINE = re.compile(rf"HTTP\D{{0,12}}{_CODE}(?!\d)|[(（]{_CODE}[)）]$")
+_WALLS = {"401": Reason.LOGIN_REQUIRED, "403": Reason.BLOCKED_BOT, "429": Reason.RATE_LIMITED}
+
+
+def stated_wall(page: View) -> Reason | None:
+    code = _in_headline(page) or _signed(page)
+    return _WALLS.get(code, Reason.SOFT_404) if code else None
+
+
+def _in_headline(page: View) -> str | None:
+    match = _IN_HEADLINE.search(page.evidence.title)
+    code = match and (match[1] or match[2])
+    headings = (line.text for line in page.lines if line.role == "heading")
+    return code if code and code in next(headings, "") else None
+
+
+def _signed(page: View) -> str | None:
+    """A manual names several, or goes on to explain the one."""
+    stated = [
+        (index, match[1])
+        for index, (line, text) in enumerate(page.said)
+        if line.role in ("heading", "text")
+        and line.words <= thresholds.LABEL_WORDS
+        and (match := _SIGNATURE.fullmatch(text) or _DASHED.fullmatch(line.text))
+    ]
+    if len(stated) != 1 or any(line.is_prose for line, _ in page.said[stated[0][0] + 1 :]):
+        return None
+    return stated[0][1]
