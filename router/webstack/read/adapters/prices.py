@@ -30,7 +30,7 @@ _SIGN = "|".join(
 _AMOUNT = r"\d{1,15}(?:[.,]\d{1,3}(?!\d)|[ '’]\d{3}(?!\d)){0,6}"
 _PRICE = re.compile(
     rf"(?<![A-Za-z])(?P<before>{_SIGN}) ?(?P<first>{_AMOUNT})"
-    rf"|(?<![\d.,])(?P<second>{_AMOUNT}) ?(?P<after>{_SIGN})(?![A-Za-z$]| ?\d)"
+    rf"|(?<![\d.,])(?P<second>{_AMOUNT}) ?(?P<after>{_SIGN})(?![A-Za-z$\d]|(?<=\$) \d)"
 )
 
 

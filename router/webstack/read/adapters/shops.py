@@ -17,11 +17,12 @@ T = TypeVar("T")
 Element = etree._Element
 
 NO_MATCH = re.compile(
-    r"no (?:matching )?results|did(?: not|n.t) match any|nenhum resultado|não (?:encontr|correspond)"
+    r"no (?:matching )?results|did(?: not|n.t) match any|nenhum resultado|não (?:encontrou nenh|correspond)"
     r"|no hay resultados|sin resultados|ningún resultado|keine ergebnisse|aucun résultat|nessun risultato"
     r"|geen resultaten|brak wyników|inga resultat|見つかりませんでした",
     re.I,
 )
+OTHERS_INSTEAD = "The site found nothing for these words, and shows other products instead."
 SPONSORED = re.compile(
     r"ad|sponsored|anúncio|anuncio|patrocinad[oa]s?|gesponsert|anzeige|sponsorisé|sponsorizzato|スポンサー",
     re.I,

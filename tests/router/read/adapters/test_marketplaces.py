@@ -19,6 +19,8 @@ ASIN = "B0TESTLAMP"
         ("US $10.50 - US $20", "au", [(10.5, "USD"), (20, "USD")]),
         ("EUR15.49", "us", [(15.49, "EUR")]),
         ("1\u202f299,90\u00a0€", "fr", [(1299.9, "EUR")]),
+        ("10,00 € 20,00 €", "de", [(10, "EUR"), (20, "EUR")]),
+        ("Kit com 2 R$ 9,99", "br", [(9.99, "BRL")]),
         ("￥12,800", "jp", [(12800, "JPY")]),
         ("₹1,23,456.00", "in", [(123456, "INR")]),
         ("249,00 kr", "se", [(249, "SEK")]),
@@ -193,6 +195,10 @@ async def test_aliexpress_searches(internet, extract):
         " · rating 4.9 · sales 168 vendido(s)\n"
         "- [Dois](https://pt.aliexpress.com/item/2.html) · sponsored yes"
     )
+    instead = await extract(
+        shop.serve("/w/wholesale-c.html", page(f"Your search did not match any products. {cards}"))
+    )
+    assert "other products" in instead.warnings[0]
     empty = page('<div class="card-out-wrapper"><div class="comet-empty"></div></div>')
     assert is_empty_list(await extract(shop.serve("/w/wholesale-a.html", empty)))
     assert fell_through(
@@ -239,6 +245,7 @@ async def test_google_shopping_results(google, reader):
         brazilian,
         "Lamp.  Sponsored. Current Price: $24.99. Was $30. Lumo & more. Rated 5 out of 5. ",
         "Phone.  Current Price: $27.78/mo for 36 months. Telco. ",
+        "Bulb.  Save $5. Current price: $15. Free delivery. ",
     )
     source = await extract(google.serve("/search?udm=28&q=lamp", found))
     assert (source.tier, source.markdown.split("\n")[2:]) == (
@@ -248,6 +255,7 @@ async def test_google_shopping_results(google, reader):
             " · details Devolução em até 7 dia(s), 1,6 mil avaliações",
             "- Lamp · sponsored yes · 24.99 USD · old price 30 USD · seller Lumo · rating 5",
             "- Phone · seller Telco · details Current Price: $27.78/mo for 36 months",
+            "- Bulb · 15 USD · details Save $5, Free delivery",
         ],
     )
     titled = offers(
@@ -263,6 +271,8 @@ async def test_google_empty_changed_and_walled(google, reader):
     assert is_empty_list(await extract(google.serve("/search?udm=28&q=a", nothing)))
     changed = await extract(google.serve("/search?udm=28&q=b", page()))
     assert fell_through(changed, "google_shopping", "parse_failed")
+    relabelled = offers("Open", inner=f'<div style="-webkit-line-clamp:3">Lamp</div>{PROSE}')
+    assert steps(await extract(google.serve("/search?udm=28&q=e", relabelled)))[0][1] == "parse_failed"
     google.serve("/sorry/index", page())
     assert (
         await extract(google.redirect("/search?udm=28&q=c", "/sorry/index"))

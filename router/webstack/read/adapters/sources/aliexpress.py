@@ -13,6 +13,7 @@ from webstack.read.adapters.service import Service
 from webstack.read.adapters.settings import AdapterSettings
 from webstack.read.adapters.shops import (
     NO_MATCH,
+    OTHERS_INSTEAD,
     SPONSORED,
     Element,
     drop,
@@ -61,8 +62,7 @@ def match(target: Target, settings: AdapterSettings) -> Place | None:
 
 async def read(call: Call, place: Place) -> Document:
     if not place.id:
-        products = await read_markup(call, partial(_search, call.target.origin), _wall)
-        return item_list("aliexpress", f"Search: {place.words}", products)
+        return await read_markup(call, partial(_search, call.target.origin, place.words), _wall)
     subject, description = await read_markup(call, partial(_product, call.target.origin, place.id), _wall)
     (description,) = await call.markdown([description])
     reviews, heading = list[Post](), "Reviews"
@@ -127,15 +127,18 @@ def _review(review: Any) -> Post:
     return Post(review.get("buyerName") or "A buyer", "", paragraphs(review["buyerFeedback"]), notes)
 
 
-def _search(origin: str, root: Element) -> list[Item]:
+def _search(origin: str, words: str, root: Element) -> Document:
     cards = f"//*[{has_class('card-out-wrapper')}]"
     links = find(root, f"{cards}//a[@href][.//h3 or .//*[@role='heading']]")
-    products = [_card(origin, link) for link in links]
-    if not products and not (
-        find(root, f"{cards}//*[{has_class('comet-empty')}]") or NO_MATCH.search(text(root, "//body"))
-    ):
+    document = item_list("aliexpress", f"Search: {words}", [_card(origin, link) for link in links])
+    for link in links:
+        link.clear()
+    is_empty = find(root, f"{cards}//*[{has_class('comet-empty')}]") or NO_MATCH.search(text(root, "//body"))
+    if not (links or is_empty):
         raise Failed(SHAPE_CHANGED)
-    return products
+    if links and is_empty:
+        document.warnings.append(OTHERS_INSTEAD)
+    return document
 
 
 def _card(origin: str, card: Element) -> Item:

@@ -12,6 +12,7 @@ from webstack.read.adapters.prices import Price, exact_count, price_fields, pric
 from webstack.read.adapters.settings import AdapterSettings
 from webstack.read.adapters.shops import (
     NO_MATCH,
+    OTHERS_INSTEAD,
     Element,
     drop,
     find,
@@ -180,7 +181,7 @@ def _search(target: Target, place: Place, root: Element) -> Document:
         onward and urljoin(target.url, onward),
     )
     if products and not is_match:
-        document.warnings.append("Amazon found nothing for these words, and shows other products instead.")
+        document.warnings.append(OTHERS_INSTEAD)
     return document
 
 

@@ -10,7 +10,7 @@ from webstack.read.adapters.compose import item_list
 from webstack.read.adapters.errors import SHAPE_CHANGED, Failed
 from webstack.read.adapters.prices import price_fields, prices_in, stars
 from webstack.read.adapters.settings import AdapterSettings
-from webstack.read.adapters.shops import NO_MATCH, SPONSORED, Element, find, read_markup, text
+from webstack.read.adapters.shops import NO_MATCH, SPONSORED, Element, find, has_class, read_markup, text
 from webstack.read.target import Target
 from webstack_common.failures import Reason
 from webstack_common.items import Item, item
@@ -24,6 +24,9 @@ _RATING = re.compile(r"\b[0-5](?:[.,]\d)? (?:out of|of|de|von|sur|su|van) 5\b")
 _FORMER = re.compile(r"\b(?:was|usually|typically|original|era|antes|anterior|custava|normalmente)\b", re.I)
 _INSTALMENT = re.compile(
     r"/ ?m[oeê]|\b(?:months?|monthly|mês|mes|meses|mensa\w+|now|agora)\b|\d ?x\b|\bx ?\d", re.I
+)
+_TERMS = re.compile(
+    r"\b(?:delivery|shipping|returns|entrega|frete|devolução|envío|versand|livraison)\b", re.I
 )
 _AND_OTHERS = re.compile(r" (?:& more|and more|e mais|y más|und weitere|et plus)$")
 
@@ -62,25 +65,35 @@ def _results(country: str, root: Element) -> list[Item]:
     cards = find(root, "//product-viewer-entrypoint")
     # A product stands in several carousels.
     products = {repr(each): each for card in cards if (each := _card(card, country))}
-    if not products and (cards or not NO_MATCH.search(text(root, "//body"))):
+    # A label that gives no card a price is no longer the label that we know.
+    if cards and not any(prices_in(_label(card), country) for card in cards):
+        raise Failed(SHAPE_CHANGED)
+    if not products and not NO_MATCH.search(text(root, "//body")):
         raise Failed(SHAPE_CHANGED)
     return list(products.values())
 
 
-def _card(card: Element, country: str) -> Item | None:
+def _label(card: Element) -> str:
     labels = [each.get("aria-label", "") for each in find(card, "descendant-or-self::*[@aria-label]")]
-    label = max(labels, key=len, default="")
+    return max(labels, key=len, default="")
+
+
+def _card(card: Element, country: str) -> Item | None:
     title = text(card, ".//*[contains(@style, 'line-clamp')]", ".//*[@role='img']/@title")
-    title, sentences = _split(label, title, country)
+    title, sentences = _split(_label(card), title, country)
     if not title:
         return None
-    priced = next((each for each in sentences if prices_in(each, country) and not _FORMER.match(each)), "")
+    amounts = [each for each in sentences if prices_in(each, country) and not _FORMER.match(each)]
+    # The price has a caption, as in "Current price: $5", and a discount may stand before it.
+    priced = next((each for each in amounts if ":" in each), amounts[0] if len(amounts) == 1 else "")
     is_instalment = _INSTALMENT.search(priced)
     former = [each for each in sentences if _FORMER.search(each) and prices_in(each, country)]
     rated = next(filter(_RATING.search, sentences), "")
     later = sentences[sentences.index(priced) + 1 :] if priced else []
     store = next((each for each in later if not prices_in(each, country)), "")
-    store = "" if store == rated or rated in later[: later.index(store) if store else 0] else store
+    store = "" if store == rated or _TERMS.search(store) else store
+    # The label cannot tell a full stop in the seller's name from its end.
+    seller = text(card, f".//*[{has_class('WJMUdc')}]") or _AND_OTHERS.sub("", store)
     marks = [*sentences, *map(text, find(card, ".//*[not(*)]"))]
     told = {rated, store, *former, *([] if is_instalment else [priced])}
     return item(
@@ -93,7 +106,7 @@ def _card(card: Element, country: str) -> Item | None:
         **price_fields(
             [] if is_instalment else prices_in(priced, country)[:1], prices_in(" ".join(former), country)
         ),
-        seller=_AND_OTHERS.sub("", store),
+        seller=seller,
         rating=stars(rated),
         details=[each for each in sentences if each not in told and not SPONSORED.fullmatch(each)],
     )
