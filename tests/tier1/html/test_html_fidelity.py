@@ -37,6 +37,13 @@ from tests.support.html import markdown, prose, site_page
         ),
         ("In 2019<sup><a href=#n>3</a></sup>, 2019<a href=#m><sup>4</sup></a>", "In 2019[3], 2019[4]"),
         ("<pre>2<sup>31</sup> - 1</pre>", "```\n2^31 - 1\n```"),
+        ("<pre>a\n<ins>b</ins></pre>", "```\na\nb\n```"),
+        (
+            "<style>.n::before{content:'\\2212'}.p:after{content:'%'}</style><b class='n p'>4.5</b>",
+            "**−4.5%**",
+        ),
+        ("<style>.c:before{content:'.'}</style>$35<span class=c>99</span>", "$35.99"),
+        ("<style>li:before,.x:before{content:'- '}</style><ul><li>5</ul><p class=x>Tea", "- 5\n\nTea"),
         ("<code>2<sup>31</sup></code>", "`2^31`"),
         ("<span style='text-decoration: red line-through'>$9</span> $7", "~~$9~~ $7"),
         ("<span class='text-sm line-through'>$9</span><span>$7</span>", "~~$9~~ $7"),
@@ -89,6 +96,8 @@ def test_value_reads_as_it_is_seen(html, expected):
     [
         "<pre><span class=line>a</span>\n<span class='line diff remove'>b</span>\n"
         "<span class='line diff add'>c</span></pre>",
+        "<style>.o::before{content:'-'}.n::before{content:'+'}</style>"
+        "<pre>a\n<span class=o>b</span>\n<span class=n>c</span></pre>",
         "<pre>a\n<del>b</del>\n<ins>c</ins></pre>",
         "<pre> a\n<span class=deletion>-b</span>\n<span class=addition>+c</span></pre>",
         "<div class=diff><div>a</div><div class=removed>b</div><div class=added>c</div></div>",

@@ -35,6 +35,8 @@ def drop_copies(body: Element) -> None:
         elif not _drop_near_copy(element, screen) and screen == "small":
             far.append(element)
     whole = _squeezed(body) if far else ""
+    # Code is often shown again, with one more line around it.
+    far = [element for element in far if not element.select_one("pre")]
     for element in far[:_MAX_FAR_COPIES]:
         if (
             len(text := _squeezed(element)) >= _MIN_CHARS

@@ -52,16 +52,15 @@ def rewrite_diffs(body: Element) -> None:
 
 
 def sign_lines(pre: Element) -> None:
-    for line in pre.select(f"ins, del, {_CHANGED}"):
-        sign = _sign(line)
-        if (
-            sign
-            and _is_whole_line(line)
-            and not line.text.lstrip(" ").startswith(
-                (sign, "−", "<", ">")[: 4 if line.has_class("token") else 2]
-            )
-        ):
-            line.insert(0, Text(sign))
+    """Tutorials tint the lines to add, and their code is meant to be copied as it stands."""
+    lines = [(line, sign) for line in pre.select(f"ins, del, {_CHANGED}") if (sign := _sign(line))]
+    lines = [(line, sign) for line, sign in lines if _is_whole_line(line)]
+    if any(sign == "-" or line.matches(f"{_MARKED}, {_HOLDER}") for line, sign in lines):
+        for line, sign in lines:
+            # Highlighters of `diff` itself leave the signs in the text, or the older `<` and `>`.
+            written = (sign, "−", "<", ">") if line.has_class("token") else (sign, "−")
+            if not line.text.lstrip(" ").startswith(written):
+                line.insert(0, Text(sign))
 
 
 def _is_whole_line(line: Element) -> bool:

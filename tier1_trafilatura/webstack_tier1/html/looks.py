@@ -2,7 +2,7 @@
 
 import re
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from webstack_tier1.html.dom import ANY_BLOCK, BLOCK_TAGS, has_few_children
 from webstack_tier1.html.sheet import Sheet, look_of
@@ -24,6 +24,7 @@ _FORMER_PRICE = re.compile(rf"(?<![a-z]){_FORMER}[-_]*price|price[-_]*{_FORMER}(
 _TELLING = re.compile(
     r"through|strik|struck|crossed|sup(?!p)|subscript|n-sub|expon|alpha|latin|letter|roman|price"
 )
+_AMOUNT = re.compile(r"[-+−]?[$€£¥]? ?\d[\d., ]*[^\d\s]{0,3}")
 _LIST_LOOKS = ("a", "A", "i", "I")
 _MAX_PRICE_CHARS = 40
 _MAX_SCRIPT_CHARS = 12
@@ -31,7 +32,13 @@ _MAX_SCRIPT_CHARS = 12
 
 def apply_looks(body: Element, classes: dict[str, list[Element]], sheet: Sheet) -> None:
     """Say it with the tags that mean the same. `classes` has the elements of each `class` attribute."""
-    looks = dict(sheet.looks(body, set(" ".join(classes).split())))
+    looks = {}
+    for element, styled in dict.fromkeys(sheet.looks(body, set(" ".join(classes).split()))):
+        side, _, sign = styled.partition(" ")
+        if sign:
+            _write_sign(element, sign, is_before=side == "before")
+        else:
+            looks[element] = styled
     for listed, elements in classes.items():
         if _TELLING.search(listed.lower()):
             if look := next((look for look, named in _NAMED.items() if named.search(listed)), None):
@@ -46,6 +53,24 @@ def apply_looks(body: Element, classes: dict[str, list[Element]], sheet: Sheet) 
     looks.update(dict.fromkeys(body.select("[data-a-strike=true]"), "s"))
     for element, look in looks.items():
         _apply(element, look)
+
+
+def _write_sign(element: Element, sign: str, *, is_before: bool) -> None:
+    """Beside a number or a line of code. Elsewhere it is a bullet, a separator or a toggle."""
+    text = element.text.strip()
+    if element.matches("li, summary, button, a, dt, time") or sign in (text[:1], text[-1:]):
+        return
+    edge = text[:1] if is_before else text[-1:]
+    if sign in "+-−":
+        is_code = element.closest("pre, code, [class*=diff i]") or element.select_one("code")
+        belongs = bool(is_before and is_code) or (
+            bool(_AMOUNT.fullmatch(text)) and (is_before or sign == "+")
+        )
+    else:
+        belongs = edge.isdecimal() and bool(_AMOUNT.fullmatch(text))
+    if belongs:
+        holder = (element.select("td")[-1:] or [element])[0] if element.tag == "tr" else element
+        holder.insert(0 if is_before else len(holder), Text(sign))
 
 
 def _is_replaced(price: Element) -> bool:

@@ -35,6 +35,8 @@ _MAY_HAVE_LOOK = re.compile(
 # Small type that is moved up or down by hand.
 _SMALL = re.compile(r"font-size\s*:\s*(?:0?\.[4-8]\d*r?em|[4-8]\d(?:\.\d+)?%|smaller|x+-small)")
 _MOVED = re.compile(r"(?<![\w-])(top|bottom)\s*:\s*(-?)0?\.[2-9]\d*em|vertical-align\s*:\s*(?:text-)?top")
+# A sign, a currency or a decimal mark that a style writes beside an element's text.
+_SIGN = re.compile(r"""(?<![\w-])content\s*:\s*["']([-+−$€£¥%.,/]|\\0*(?:2212|2b|2d|20ac|a3)) ?["']""", re.I)
 _WIDTH = re.compile(r"\(\s*(min|max)-width\s*:\s*(\d+(?:\.\d+)?)(px|r?em)\s*\)")
 _PLAIN_MEDIA = re.compile(r"@media|only|screen|all|and|\s")
 _SCREEN_PIXELS = 1280
@@ -75,6 +77,8 @@ class Sheet:
                 is_sure = None not in groups
                 if is_sure and _MAY_HAVE_LOOK.search(declarations) and (look := look_of(declarations)):
                     self._looks += [(selector, look) for selector in _selectors(head, _STATIC)]
+                if is_sure and "content" in declarations and (sign := _SIGN.search(declarations)):
+                    self._file_sign(head, sign[1])
                 if not _RELEVANT.search(declarations):
                     continue
                 if is_sure and HIDES.search(declarations):
@@ -85,8 +89,18 @@ class Sheet:
                     showing.append(head)
         return showing
 
+    def _file_sign(self, selectors: str, sign: str) -> None:
+        sign = chr(int(sign[1:], 16)) if sign.startswith("\\") else sign
+        for selector in selectors.split(","):
+            subject, _, side = selector.strip().rpartition(":")
+            if side in ("before", "after"):
+                self._looks += [(each, f"{side} {sign}") for each in _selectors(subject.rstrip(":"), _STATIC)]
+
     def looks(self, body: Element, classes: set[str]) -> Iterator[tuple[Element, str]]:
-        """`classes` are those that the page uses. Most rules name others."""
+        """`classes` are those that the page uses. Most rules name others.
+
+        A look is a tag, a type of list, or `before` or `after` with a sign.
+        """
         used = [rule for rule in self._looks if classes.issuperset(re.findall(r"\.([\w-]+)", rule[0]))]
         for selector, look in used[:_MAX_LOOK_RULES]:
             with suppress(ValueError):
