@@ -7,9 +7,10 @@ from typing import NamedTuple, Self
 import regex
 
 from webstack.digest.interrupt import checked
-from webstack.digest.layout import Span, without_link_targets
+from webstack.digest.layout import Span
 from webstack.digest.query import Query
 from webstack.digest.sentences import split_sentences
+from webstack_common.markdown import without_link_targets
 
 # A page that has less than four fifths of its five-word runs from another is a work of its own.
 _COPIED_SHARE = 0.8

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from webstack.digest.interrupt import checked, checkpoint
 from webstack.digest.recent import RecentLists
+from webstack_common.markdown import without_link_targets
 from webstack_common.wire import Document
 
 
@@ -55,17 +56,12 @@ _MARKDOWN = re.compile(
 _PLAIN = re.compile(rf"^{_FILLED}(?:\n{_FILLED})*+", re.MULTILINE)
 _CLOSING_FENCE = re.compile(r"^([ \t>]*+)(`{3,}+|~{3,}+)[ \t\r]*+$", re.MULTILINE)
 
-_LINK_TARGET = re.compile(r"""(?<=\])\((?:<[^<>\n]*+>|(?:[^()\s]++|\([^()\s]*+\))*+)(?: "[^"\n]*+")?\)""")
 _MARKUP = re.compile(r"\\([^\w\s])|\\(_)|!?\[|[]*`¶]")
 _MAX_TITLE_CHARS = 120
 
 # Offsets and titles, and never a page's text: about 40 MB when both are full.
 _recent_blocks: RecentLists[Block] = RecentLists(200_000)
 _recent_sections: RecentLists[Section] = RecentLists(50_000)
-
-
-def without_link_targets(markdown: str) -> str:
-    return _LINK_TARGET.sub("", markdown) if "](" in markdown else markdown
 
 
 class Layout:

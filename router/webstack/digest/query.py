@@ -16,7 +16,7 @@ import regex
 import Stemmer
 
 from webstack.digest.languages import FUNCTION_WORDS, UNSPACED_FUNCTION_WORDS, guess_language
-from webstack.digest.layout import without_link_targets
+from webstack_common.markdown import without_link_targets
 
 # Korean has spaces, but joins particles to its words and has no stemmer.
 _SYLLABIC = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー"

@@ -8,9 +8,10 @@ from itertools import pairwise
 from typing import NamedTuple, Protocol
 
 from webstack.digest.interrupt import checked, checkpoint
-from webstack.digest.layout import Block, Layout, Section, without_link_targets
+from webstack.digest.layout import Block, Layout, Section
 from webstack.digest.pieces import Piece, table_header
 from webstack.digest.query import Query, Term
+from webstack_common.markdown import without_link_targets
 
 K1, B = 0.7, 0.5
 # A sentence that says "he" or "it" is found through what surrounds it.

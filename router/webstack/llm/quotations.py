@@ -4,6 +4,8 @@ import unicodedata
 
 import regex
 
+from webstack_common.markdown import without_link_targets
+
 # Code is passed over: its string literals are not quotations. A mark after a digit is an inch sign.
 _QUOTATION = regex.compile(
     r"```.*?```|`[^`\n]*`"
@@ -12,7 +14,6 @@ _QUOTATION = regex.compile(
     regex.S | regex.M,
 )
 _ELLIPSIS = regex.compile(r"\[?(?:\.{3}|…)\]?")
-_LINK_TARGET = regex.compile(r"\]\((?:[^\s()]|\([^\s()]*\))*+(?: \"[^\"\n]*\")?\)")
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 # A number keeps its sign and its separators, and symbols count: -1.5 % is neither 1.5 % nor -15 €.
 _TOKEN = regex.compile(
@@ -31,7 +32,7 @@ class Wording:
     """A Markdown text's words, whatever their case, spacing, punctuation and markup."""
 
     def __init__(self, markdown: str) -> None:
-        self._forms = {_words(markdown), _words(_LINK_TARGET.sub("]", markdown))}
+        self._forms = {_words(markdown), _words(without_link_targets(markdown))}
 
     def holds(self, quotation: str) -> bool:
         """The parts around an ellipsis must come in order, and close together."""

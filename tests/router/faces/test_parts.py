@@ -44,7 +44,7 @@ async def test_other_fragments_name_no_view(site, fragment):
 def test_drop_in_clients_are_told(server, web, client):
     url = web.serve("/long", article() + "<a rel=next href='?page=2'>Next</a>")
     assert f"It goes on at {url}?page=2" in client(server.http, url)
-    for view in VIEWS[::2]:
+    for view in [*VIEWS[::2], "#page=2"]:
         assert "default view" in client(server.http, web.url("/pools") + view)
 
 

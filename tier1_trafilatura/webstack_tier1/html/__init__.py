@@ -1,12 +1,12 @@
 """An HTML page to a document: its main content as Markdown, its metadata and its links."""
 
-import re
 from dataclasses import asdict
 from html import escape
 
 from turbohtml import Element
 
 from webstack_common.failures import Failure, Reason
+from webstack_common.markdown import without_link_targets
 from webstack_common.wire import ConvertOptions, Document
 from webstack_common.words import count_words
 from webstack_tier1.html.content import keep_main_content
@@ -17,8 +17,6 @@ from webstack_tier1.html.paging import find_next_page
 from webstack_tier1.html.parse import is_too_deep
 from webstack_tier1.html.recover import find_embedded, may_lack_content
 from webstack_tier1.html.selectors import apply_selectors
-
-_LINK_TARGET = re.compile(r"\]\([^\s\]]+\)")
 
 
 def convert_html(page: ParsedPage, options: ConvertOptions) -> Document | Failure:
@@ -38,7 +36,7 @@ def convert_html(page: ParsedPage, options: ConvertOptions) -> Document | Failur
         warnings = [f"This is one page of several. It goes on at {next_page}", *warnings]
     return Document(
         markdown=markdown,
-        word_count=count_words(_LINK_TARGET.sub("", markdown)),
+        word_count=count_words(without_link_targets(markdown)),
         links=links,
         next_page=next_page,
         feeds=find_feeds(page.tree, page.resolver),

@@ -1,5 +1,6 @@
 """Calls to the core for clients that cannot page, and that hang up at a time of their own."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,6 +18,7 @@ from webstack.models.map import MapRequest, MapResponse
 from webstack.models.search import SearchRequest, SearchResponse
 from webstack.models.source import Source
 from webstack.read.target import parse_target
+from webstack.read.views import DEFAULT_VIEW
 from webstack_common.failures import Failure, Reason
 
 _MAX_SECONDS = 600
@@ -71,7 +73,13 @@ async def read_pages(
             **options,
         )
     result = await stack_of(http).extract(request, caller_of(http))
-    return [failed_source(url, result) for url in urls] if isinstance(result, Failure) else result.results
+    if isinstance(result, Failure):
+        return [failed_source(url, result) for url in urls]
+    for url, source in zip(urls, result.results, strict=True):
+        # It names a page of a PDF, so the core takes it for no view. A script may turn a list's pages by it.
+        if source.content_type == "text/html" and re.search(r"#(?:.*&)?page=(?!1(?!\d))", url):
+            source.warnings = [*source.warnings, DEFAULT_VIEW]
+    return result.results
 
 
 async def read_in_a_browser_if_possible(
