@@ -216,3 +216,10 @@ def test_an_exponent_that_is_drawn_last_stays_with_its_number():
         + text(116, 704, "6", size=7)
     )
     assert body_of(page) == "About 10^6 cells\n\nNext"
+
+
+def test_the_placeholder_of_an_xfa_form_does_not_pass_as_the_form():
+    form = b"/Catalog /NeedsRendering true /AcroForm <</Fields [] /XFA []>>"
+    document = read(pdf(text(72, 700, "Please wait...")).replace(b"/Catalog", form))
+    assert document.cut
+    assert "XFA form" in document.warnings[0]

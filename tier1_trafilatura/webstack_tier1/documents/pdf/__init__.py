@@ -47,6 +47,10 @@ def convert_pdf(snapshot: Snapshot, options: ConvertOptions) -> Document | Failu
         warnings = [*_missing(pages, len(pdf))]
         if body.rfind(b"%%EOF") < body.rfind(b"endobj"):  # PDFium mends such a file without a word.
             warnings.append("The file ends early, so text may be missing.")
+        if pdf.get_formtype() == pdfium.FORMTYPE_XFA_FULL:
+            warnings.append(
+                "This is an XFA form, which only Adobe's reader draws. Its pages may be a placeholder."
+            )
         is_cut = bool(warnings)
         if scans := [page.number for page in pages if page.is_recognised]:
             warnings.append(f"Read by OCR, which makes mistakes: {_name_pages(scans)}.")
