@@ -44,6 +44,7 @@ from tests.support.html import markdown, prose, site_page
         ),
         ("<style>.c:before{content:'.'}</style>$35<span class=c>99</span>", "$35.99"),
         ("<style>li:before,.x:before{content:'- '}</style><ul><li>5</ul><p class=x>Tea", "- 5\n\nTea"),
+        ("Option&lt;<span>T</span>&gt;", "Option\\<T>"),
         ("<code>2<sup>31</sup></code>", "`2^31`"),
         ("<span style='text-decoration: red line-through'>$9</span> $7", "~~$9~~ $7"),
         ("<span class='text-sm line-through'>$9</span><span>$7</span>", "~~$9~~ $7"),
@@ -155,6 +156,11 @@ FARE = "<p>A day return costs 14 euros, and a child pays half of that.</p>"
 )
 def test_block_is_read_once(html):
     assert markdown(site_page(f"<h1>Fares</h1>{prose(3)}{html}{prose(3, 3)}")).count("14 euros") == 1
+
+
+def test_notice_above_the_headline_is_kept():
+    notice = "<div class=banner>This guide is for an old release, and is no longer updated.</div>"
+    assert "no longer" in markdown(site_page(f"{notice}<article><h1>Kettle guide</h1>{prose(6)}</article>"))
 
 
 def test_blocks_that_differ_are_both_read():

@@ -107,6 +107,15 @@ def escape_text(body: Element) -> None:
                 text = _SYNTAX.sub(lambda match: match["tex"] or f"\\{match[0]}", text)
             if link is not None and link.text.count("[") != link.text.count("]"):
                 text = re.sub(r"[\[\]]", r"\\\g<0>", text)
+            after = node.next_sibling
+            # With the next element's text, as in `Option<` and `T>`, it would open a tag.
+            if (
+                text.endswith("<")
+                and isinstance(after, Element)
+                and after.tag == "span"
+                and after.text[:1].isalpha()
+            ):
+                text = f"{text[:-1]}\\<"
             before = node.previous_sibling
             if link is None and (before is None or not before.text.strip()):
                 text = _LINE_SYNTAX.sub(r"\g<0>\\", text)

@@ -40,6 +40,10 @@ _AMENDMENT = re.compile(
     r"|^\W*(?:update[ds]?|edit|p\.? ?s\.?)\b.{0,30}:(?!\d\d)|korr[ei]|berichtig|nachtrag|rectifi|corrig"
     r"|correcci|correção|rettific|исправл|поправк|更正|訂正|정정"
 )
+_NOTICE = re.compile(
+    r"(?:this|these|you.{1,4}(?:reading|viewing)) .{0,40}(?:article|page|post|document\w*|docs|version|guide)"
+    r".{0,60}(?:deprecated|outdated|out of date|obsolete|superseded|retracted|archived|no longer|years? old)"
+)
 _MARKER = re.compile(r"[\[(]?(?:(?:note |fn ?)?\d{1,3}|[a-z]|[*†‡§]{1,3})[\])]?")
 _OPENING_MARK = re.compile(r"[\[(]?(\d\d?(?![\d:/-]|[.,]\d)|[*†‡]{1,3})[\]).]? ?[^\W\d]")
 _SIGNS = re.compile(r"[*†‡]{1,3}(?!\w)")
@@ -217,6 +221,14 @@ def _amendments(article: Article) -> Iterator[int]:
             yield from article.inside(box)
 
 
+def _notices(article: Article) -> Iterator[int]:
+    """A line near the headline, even above it, that says the text no longer holds."""
+    start = max(article.title - _LEAD_BLOCKS, 0)
+    for number, block in enumerate(article.blocks[start : article.title + _LEAD_BLOCKS], start):
+        if _is_text(block) and _NOTICE.search(block.text[:300].lower()):
+            yield number
+
+
 def _closing(article: Article) -> Iterator[int]:
     """A short text that goes on right after the last paragraph, and is no list of links."""
     last = article.prose[-1]
@@ -272,5 +284,5 @@ def _is_price_card(article: Article, card: Box) -> bool:
 
 _RULES = [
     *(_headline, _lead, _like_the_prose, _amid_prose, _manual, _footnotes, _unlinked_notes, _references),
-    *(_folded, _amendments, _closing, _price_cards),
+    *(_folded, _amendments, _notices, _closing, _price_cards),
 ]
