@@ -130,9 +130,13 @@ class JobHost:
         if jobs and not self._engine:  # Ready to take over at once, and to share the queue.
             await self._ask_engine(lambda engine: None)
             jobs = [job for job in await self.database.read(self.store.with_work) if not job.is_attended]
-        for job in jobs:
-            if (not job.is_alive or not job.runner) and job.id not in self._tasks:
-                await self._ask_engine(partial(_rescue, job=job))
+        idle = {
+            job.id: job.runner
+            for job in jobs
+            if not (job.is_alive and job.runner) and job.id not in self._tasks
+        }
+        if idle:
+            await self._ask_engine(lambda engine: engine.rescue(idle))
 
     async def _ask_engine(self, work: Callable[["Engine"], None]) -> None:
         def ask(run: Callable[[str], None]) -> None:
@@ -189,7 +193,7 @@ class JobHost:
         try:
             if job := await self.database.write(partial(self.store.claim, job_id=job_id, runner=runner)):
                 await self._work_on(job)
-                is_done = True
+                is_done = self.is_server or not job.request.webhook  # Its events wait for a server.
         except* (NotOurs, StorageError):
             pass
         except* Exception:
@@ -237,7 +241,3 @@ class JobHost:
             with suppress(StorageError):
                 if await self.database.write(partial(self.store.beat, job=job)) is JobStatus.CANCELLED:
                     raise NotOurs
-
-
-def _rescue(engine: "Engine", job: StoredJob) -> None:
-    engine.rescue(job.id, job.runner)

@@ -8,13 +8,15 @@ import logging
 import secrets
 import sqlite3
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from pathlib import Path
 
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetWorkflowID
 
 from webstack.crawl.database import StorageError
+from webstack.crawl.store import DEAD_SECONDS
 from webstack.state.sqlite_file import connect, create_database, is_damage, remove_database
 
 JOBS_AT_ONCE = 32
@@ -39,6 +41,7 @@ class Engine:
         if not _in_use.acquire(blocking=False):
             raise StorageError("Another stack in this process is running jobs, and only one can.")
         self._is_server = is_server
+        self._seen_at: dict[tuple[str, str], float] = {}
         try:
             self._launch(place, run)
         except BaseException:
@@ -53,20 +56,26 @@ class Engine:
             else:
                 DBOS.start_workflow(self._workflow, job_id)
 
-    def rescue(self, job_id: str, dead_runner: str) -> None:
-        """For a job whose heart has stopped, or that may never have been started."""
-        runs = DBOS.list_workflows(
-            workflow_id_prefix=f"{job_id}.", status=_UNDER_WAY, app_version=_SERVER_VERSION, load_input=False
-        )
-        if not runs:
+    def rescue(self, last_runners: Mapping[str, str]) -> None:
+        """For jobs, by id, whose heart has stopped or has yet to beat."""
+        runs = DBOS.list_workflows(status=_UNDER_WAY, app_version=_SERVER_VERSION, load_input=False)
+        runs = [run for run in runs if _job_of(run.workflow_id) in last_runners]
+        for job_id in last_runners.keys() - {_job_of(run.workflow_id) for run in runs}:
             self.start(job_id)
-        for run in runs:
-            if run.status != "PENDING" or not run.executor_id or run.executor_id == self.id:
-                continue
-            # One that another router has only just taken is not dead, though it has yet to beat.
-            if run.executor_id == dead_runner or self._was_seen_before(run.workflow_id, run.executor_id):
-                DBOS.recover_workflows([run.executor_id])
-                DBOS.wake_queue(_QUEUE)
+        taken = {
+            (run.workflow_id, run.executor_id) for run in runs if run.status == "PENDING" and run.executor_id
+        }
+        now = time.monotonic()
+        self._seen_at = {run: self._seen_at.get(run, now) for run in taken}
+        # One that another router has only just taken is not dead, though it has yet to beat.
+        dead = {
+            executor
+            for (workflow_id, executor), seen_at in self._seen_at.items()
+            if executor == last_runners[_job_of(workflow_id)] or now - seen_at > DEAD_SECONDS
+        }
+        if dead := dead - {self.id}:
+            DBOS.recover_workflows(list(dead))
+            DBOS.wake_queue(_QUEUE)
 
     def tidy(self) -> None:
         runs = DBOS.list_workflows(status=_OVER, load_input=False, load_output=False, limit=500)
@@ -79,15 +88,8 @@ class Engine:
         finally:
             _in_use.release()
 
-    def _was_seen_before(self, workflow_id: str, executor_id: str) -> bool:
-        count = self._sightings[workflow_id, executor_id] = (
-            self._sightings.get((workflow_id, executor_id), 0) + 1
-        )
-        return count > 4
-
     def _launch(self, place: Path | str, run: Callable[[str], None]) -> None:
         self.id = secrets.token_hex(8)
-        self._sightings: dict[tuple[str, str], int] = {}
         if not (logger := logging.getLogger("dbos")).handlers:  # Or it adds one of its own.
             logger.addHandler(logging.NullHandler())
         config: DBOSConfig = {
@@ -112,6 +114,10 @@ class Engine:
         DBOS.launch()
         if self._is_server:
             DBOS.register_queue(_QUEUE, worker_concurrency=JOBS_AT_ONCE, on_conflict="always_update")
+
+
+def _job_of(workflow_id: str) -> str:
+    return workflow_id.partition(".")[0]
 
 
 def _postgres_url(url: str) -> str:

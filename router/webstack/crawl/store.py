@@ -112,10 +112,10 @@ class JobStore:
         )
 
     def claim(self, db: Transaction, job_id: str, runner: str) -> StoredJob | None:
-        """Gives the job as its last runner left it."""
+        """Gives the job as its last runner left it, unless that one is at work still."""
         db.change("UPDATE jobs SET runner = runner WHERE id = ?", job_id)  # Waits for that one's last write.
         job = self.get(db, job_id)
-        if not (job and job.has_work):
+        if not (job and job.has_work) or (job.is_alive and job.runner not in ("", runner)):
             return None
         job.progress.crashes += bool(job.runner and job.beat_at)
         db.change(

@@ -76,6 +76,7 @@ def test_no_url_writes_outside_the_folder_or_over_anothers_file(crawl, web, tmp_
     assert (files(outside), sorted(path.name for path in tmp_path.iterdir())) == ([], ["out", "outside"])
 
 
+@pytest.mark.slow
 def test_the_other_outputs(crawl, web, tmp_path):
     url = serve_pages(web, 3)
     (tmp_path / "urls.txt").write_text(f"{web.url('/p/1')}\n{web.url('/dead')}\n")

@@ -2,12 +2,15 @@
 
 from itertools import pairwise
 
+import pytest
+
 from tests.support.jobs import asked, crawl, finish, page, path_of, serve_pages, serve_robots, start, state
 from tests.support.pages import CHALLENGE, LOGIN
 from tests.support.programs import wait_until
 from tests.support.site import Site
 
 
+@pytest.mark.slow
 def test_a_job_ends_though_a_page_never_does(server, web):
     web.serve("/", page("Front", "/a", "/hangs"))
     web.serve("/a", page("A"))

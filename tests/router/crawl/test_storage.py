@@ -10,6 +10,7 @@ import anyio
 from tests.support.jobs import page
 from tests.support.logins import SECRET_TEXT, keep_login, members_only
 from tests.support.stack import open_test_stack
+from webstack.core.job_reads import AT_ONCE
 from webstack.crawl import webhooks
 from webstack.faces.compat.firecrawl_jobs import word_event
 from webstack.models.crawl import CrawlRequest, ResultsRequest
@@ -103,6 +104,7 @@ async def test_a_page_that_keeps_killing_the_server_ends_as_an_error(site):
         await host.stop(job.id)
         for _ in range(6):  # Each takes it over from one that never let go.
             await host.database.write(lambda db: host.store.claim(db, job.id, "killed"))
+        await host.database.write(lambda db: db.change("UPDATE jobs SET beat_at = 1"))
         await host.start(job.id)
         results = await ended(stack, job.id)
     assert ([page.url for page in results.errors], [page.url for page in results.pages]) == (
@@ -121,3 +123,20 @@ async def test_a_webhook_that_fails_is_sent_again_in_order(site, monkeypatch):
                 await anyio.sleep(0.05)
     kinds = [json.loads(seen.body)["type"].removeprefix("batch_scrape.") for seen in site.hits("/hook")]
     assert kinds == ["started", "started", "started", "page", "completed"]
+
+
+async def test_reads_do_not_pile_up_and_none_outlives_a_cancel(site):
+    def reads():
+        return sum("JobReads" in task.name for task in anyio.get_running_tasks())
+
+    site.serve("/robots.txt", status=404)
+    site.serve("*", delay=600)
+    async with open_test_stack(site, site_concurrency=64) as stack:
+        job = await stack.crawl(CrawlRequest(urls=[site.url(f"/{number}") for number in range(1000)]))
+        with anyio.fail_after(30):
+            while len(site.requests) <= AT_ONCE:  # noqa: ASYNC110
+                await anyio.sleep(0.05)
+        await anyio.sleep(0.3)
+        assert (len(site.requests), reads()) == (1 + AT_ONCE, AT_ONCE)
+        await stack.jobs.cancel(job.id)
+        assert reads() == 0
