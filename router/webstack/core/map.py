@@ -15,7 +15,9 @@ from webstack.read.target import parse_target
 from webstack.state.trace import phase
 from webstack_common.failures import Failure, Reason
 
-_LATE = "Time ran out, so links may be missing. Raise deadline_seconds, or ask again: what was read is cached."
+_LATE = (
+    "Time ran out, so links may be missing. Raise deadline_seconds, or ask again: what was read is cached."
+)
 _OVERFLOW = "The search stopped at {:,} links, and the site may have more. Narrow the URL, or {}."
 _NO_MATCH = "No URL or title matches the query, so the links are in the site's own order."
 _ONLY_SECTION = "Only links under the URL's path are kept. Map a parent folder to see more."
