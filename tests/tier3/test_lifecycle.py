@@ -302,7 +302,7 @@ async def test_200_renders_with_actions_leave_nothing_behind(site, chromium, fol
             await eventually(lambda: f"/clicked?{number}" in {seen.target for seen in site.requests}, 200)
             return task.cancel() and "cancelled"
 
-    async with embedded(site) as browser:
+    async with embedded(site, chromium=require("chromium-headless-shell")) as browser:
         outcomes = Counter(await asyncio.gather(*map(one, range(200))))
         assert outcomes == {200: 160, "action_failed": 20, "cancelled": 20}
         assert (len(site.hits("/clicked")), site.hits("/leaked")) == (200, [])

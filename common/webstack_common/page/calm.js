@@ -9,7 +9,7 @@ async function calm(since, mostMs) {
   let heardAt = started;
   for (let quiet = 0; quiet < 2; ) {
     // Scroll events and observers run with a frame, but a frame that is out of view is given none.
-    await Promise.race([new Promise(requestAnimationFrame), sleep(window === top ? 500 : 100)]);
+    await Promise.race([new Promise(requestAnimationFrame), sleep(window === top ? 1000 : 100)]);
     await sleep(0);
     const now = performance.now();
     const asking = [...state.requests].some((request) => request.origin >= since);

@@ -26,6 +26,10 @@ _LIMITS = {
     "rows": f"scrolling stops at {MAX_ROWS:,} rows",
     "loads": f"scrolling stops after {MAX_LOADS} loads",
 }
+# The search for a dialog is a tenth of a small page's render, and this is next to nothing.
+_HAS_OVERLAY = """[...document.querySelectorAll("body *")].some((e) =>
+  e.shadowRoot || window[Symbol.for("webstack")]?.roots.has(e) || e.matches("dialog,[role$=dialog]")
+  || /fixed|sticky/.test(getComputedStyle(e).position))"""
 
 
 class Consent(BaseModel):
@@ -58,6 +62,8 @@ async def decline_consent(
     *,
     turn: Literal["first", "frame", "last"] = "last",
 ) -> Consent:
+    if turn != "frame" and not await evaluate(_HAS_OVERLAY):
+        return Consent()
     expression = f"({script('consent')})({finders}, ...{json.dumps([spared, turn])})"
     return await ask(evaluate, expression, _CONSENT) or Consent()
 
