@@ -66,7 +66,8 @@ CMD ["python", "-m", "webstack_tier1"]
 
 FROM common AS tier3
 # Playwright's driver needs libatomic1.
-RUN apt-get update && apt-get install -y --no-install-recommends chromium fonts-liberation libatomic1 \
+RUN apt-get update && apt-get install -y --no-install-recommends \
+    chromium chromium-headless-shell fonts-liberation libatomic1 \
  && rm -rf /var/lib/apt/lists/*
 COPY --from=sets /sets/browser.txt /sets/
 RUN pip install -c /sets/constraints.txt -r /sets/browser.txt
