@@ -35,8 +35,9 @@ def child_elements(node: Node) -> list[Element]:
 
 
 def has_few_children(node: Node, most: int) -> bool:
-    """`len` walks them all, which is too slow to ask once for each of them."""
-    return next(islice(node, most, None), None) is None
+    """`len` and `iter` walk them all, which is too slow to ask once for each of them."""
+    first = next(node.descendants, None)
+    return first is None or next(islice(first.next_siblings, most - 1, None), None) is None
 
 
 def make(tag: str, text: str, **attributes: str) -> Element:
