@@ -1,0 +1,40 @@
+"""F1 on a fixed sample of the public sets must not fall. The shipped model has seen these pages."""
+
+from pathlib import Path
+
+import pytest
+
+from bench.quality.corpus import WCXB, Scorer, load_articles, load_samples
+from webstack_common.wire import ConvertOptions, Document
+from webstack_tier1.convert import convert
+
+DATA = Path(__file__).parents[4] / "shared" / "data"
+# For each set: every how many pages are read, and the floor, which is 0.01 below what they last scored.
+FLOORS = {
+    WCXB: (7, 0.889),
+    "trafilatura": (7, 0.922),
+    "defuddle": (2, 0.927),
+    "zyte": (3, 0.935),
+    "fundus": (3, 0.93),
+    "magic-article": (2, 0.946),
+    "magic-forum": (2, 0.812),
+    "readability": (2, 0.977),
+}
+
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not DATA.is_dir(), reason="../shared/data is not there")]
+
+
+@pytest.fixture(scope="module")
+def samples():
+    return load_samples(DATA) + load_articles(DATA)
+
+
+@pytest.mark.parametrize("source", FLOORS)
+def test_f1_stays_above_its_floor(samples, source):
+    (step, floor), scorer, pages = FLOORS[source], Scorer(DATA), []
+    for sample in [each for each in samples if each.source == source][::step]:
+        document = convert(sample.snapshot, ConvertOptions())
+        pages.append(
+            (sample, scorer.count(document.markdown if isinstance(document, Document) else "", sample))
+        )
+    assert scorer.f1(pages) >= floor
