@@ -37,6 +37,7 @@ _PROSE_WORDS = 12
 _REGION_SHARE = 0.9
 _MOSTLY_KEPT = 0.6
 _MANUAL_CODE_COUNT = 3
+_MAX_NAME_WORDS = 3
 _MAX_WRAPPED_BLOCKS = 4
 _MAX_BYLINE_WORDS = 20
 
@@ -157,14 +158,15 @@ def _keep_code(layout: BoxTree, kept: Choice) -> None:
 
 
 def _keep_headings(layout: BoxTree, kept: Choice) -> None:
-    """A run of headings of one rank, or of links, is a list of other stories."""
+    """A run of headings of one rank, or of links, is a list of other stories, unless they are mere names."""
     for number in range(len(kept) - 2, -1, -1):
         if kept[number + 1] and not kept[number]:
             block = layout.blocks[number]
             tag, below = (layout.boxes[each.box].tag for each in layout.blocks[number : number + 2])
             is_teaser = below in HEADINGS and below <= tag
             leads_away = (block.link_chars - block.jump_chars) * 2 > len(block.text) and below != "p"
-            kept[number] = tag in HEADINGS and not (is_teaser or leads_away or is_plug(block))
+            is_story = (is_teaser or leads_away) and block.words > _MAX_NAME_WORDS
+            kept[number] = tag in HEADINGS and not (is_story or is_plug(block))
 
 
 def _keep_every_post(layout: BoxTree, kept: Choice) -> None:
