@@ -35,6 +35,7 @@ _CODES = {Reason.DNS_FAIL: "SCRAPE_DNS_RESOLUTION_ERROR", Reason.TLS_ERROR: "SCR
 _FORMATS = {"markdown", "html", "links", "screenshot", "changeTracking"}
 _FORMATS_WITH_OPTIONS = ("changeTracking", "screenshot")
 _OTHER_NAMES = {"change_tracking": "changeTracking", "screenshot@fullPage": "screenshot"}
+_PAGE_TERMS = {"whole_page": "onlyMainContent: false"}
 _RECENCY = {"qdr:h": "day", "qdr:d": "day", "qdr:w": "week", "qdr:m": "month", "qdr:y": "year"}
 _MAP_SOURCES = {"include": ["auto"], "only": ["sitemap"], "skip": ["llms", "feed", "spider"]}
 
@@ -287,7 +288,7 @@ async def page_document(url: str, source: Source, options: ScrapeOptions) -> dic
     if source.failure:
         source.warnings = [explain(source.failure), *source.warnings]
     document: dict[str, Any] = {
-        name: await in_format(with_caveats(source), name)
+        name: await in_format(with_caveats(source, terms=_PAGE_TERMS), name)
         for name in ("markdown", "html")
         if name in options.formats
     }
@@ -296,7 +297,7 @@ async def page_document(url: str, source: Source, options: ScrapeOptions) -> dic
     if options.change_tracking and source.change:
         document["changeTracking"] = options.change_tracking.reply(source.change)
     document["metadata"] = {name: value for name, value in metadata.items() if value is not None}
-    return document | _warning(caveats(source) + options.warnings)
+    return document | _warning(caveats(source, _PAGE_TERMS) + options.warnings)
 
 
 def _warning(warnings: list[str]) -> dict[str, str]:

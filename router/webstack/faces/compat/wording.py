@@ -34,19 +34,19 @@ def explain(failure: Failure, terms: Terms = TERMS) -> str:
     return f"{failure.reason}: {fit(failure.message, terms)}"
 
 
-def caveats(source: Source) -> list[str]:
+def caveats(source: Source, terms: Terms | None = None) -> list[str]:
     """Every way in which the text falls short of the live, whole page."""
     notes = [_SHORTFALLS[source.acceptance]] if source.acceptance in _SHORTFALLS else []
     if source.next_cursor:
         notes.append(
             f"This is cut to the first {len(source.markdown):,} of {source.total_chars:,} characters."
         )
-    return notes + [fit(warning, {}) for warning in source.warnings]
+    return notes + [fit(warning, terms or {}) for warning in source.warnings]
 
 
-def with_caveats(source: Source, markdown: str | None = None) -> str:
+def with_caveats(source: Source, markdown: str | None = None, terms: Terms | None = None) -> str:
     """They go first, where no client's trimming takes them off."""
-    notice = f"[Web Stack: {' '.join(notes)}]\n\n" if (notes := caveats(source)) else ""
+    notice = f"[Web Stack: {' '.join(notes)}]\n\n" if (notes := caveats(source, terms)) else ""
     return notice + (source.markdown if markdown is None else markdown)
 
 
