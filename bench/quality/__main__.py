@@ -13,7 +13,6 @@ from pathlib import Path
 
 import anyio
 
-from bench import gate
 from bench.quality.corpus import FOLDS, Sample, Scorer, load_articles, load_samples
 from bench.quality.growth import SHAPES, growth
 from bench.quality.readers import Reading, load_crawl4ai, open_read_path, read_with_trafilatura
@@ -56,7 +55,7 @@ def markdown_cases(data: Path) -> list[Sample]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path, help="the folder with extraction/, articles/, markdown/ and gate/")
+    parser.add_argument("data", type=Path, help="the folder with extraction/, articles/ and markdown/")
     parser.add_argument(
         "--quick", action="store_true", help="every tenth page, with the shipped model, which has seen them"
     )
@@ -78,7 +77,6 @@ def main() -> None:
     print(
         "Time for a page ten times as large:", ", ".join(f"{shape} {growth(shape):.1f}x" for shape in SHAPES)
     )
-    print(f"\n{gate.report(anyio.run(lambda: gate.measure(arguments.data, extraction=not arguments.quick)))}")
 
 
 if __name__ == "__main__":
