@@ -172,10 +172,15 @@ def map_site(
     source: Annotated[
         list[str] | None, option(value="NAME", help="auto (default), llms, sitemap, feed or spider.")
     ] = None,
-    exclude: Annotated[
-        list[str] | None, option(value="TEXT", help="Leave out URLs that hold this. * is any text.")
-    ] = None,
-    include_subdomains: Annotated[bool, option("--include-subdomains", help="Keep subdomains too.")] = False,
+    include_paths: o.IncludePaths = None,
+    exclude_paths: o.ExcludePaths = None,
+    match_whole_url: o.MatchWholeUrl = False,
+    include_hosts: o.IncludeHosts = None,
+    exclude_hosts: o.ExcludeHosts = None,
+    exclude: o.Exclude = None,
+    whole_site: o.WholeSite = False,
+    include_subdomains: o.IncludeSubdomains = False,
+    include_endless: o.IncludeEndless = False,
     login: Annotated[bool, option("--login", help="Read the site with its login.")] = False,
     deadline_seconds: o.Deadline = None,
     fresh: o.Fresh = False,

@@ -44,22 +44,19 @@ def crawl(
     max_depth: Annotated[
         int | None, option("--max-depth", "--depth", value="N", help="The most links away.")
     ] = None,
-    include_paths: Annotated[
-        list[str] | None, option("--include-paths", "--include-path", value="REGEX", help="Only such paths.")
-    ] = None,
-    exclude_paths: Annotated[
-        list[str] | None, option("--exclude-paths", "--exclude-path", value="REGEX", help="No such paths.")
-    ] = None,
-    exclude: Annotated[
-        list[str] | None, option(value="TEXT", help="Leave out URLs that hold this. * is any text.")
-    ] = None,
+    include_paths: o.IncludePaths = None,
+    exclude_paths: o.ExcludePaths = None,
+    match_whole_url: o.MatchWholeUrl = False,
+    include_hosts: o.IncludeHosts = None,
+    exclude_hosts: o.ExcludeHosts = None,
+    exclude: o.Exclude = None,
+    whole_site: o.WholeSite = False,
+    include_subdomains: o.IncludeSubdomains = False,
+    include_endless: o.IncludeEndless = False,
     sitemap: Annotated[str | None, option(value="HOW", help="include (default), skip or only.")] = None,
-    whole_site: Annotated[bool, option("--whole-site", help="Leave the URL's folder.")] = False,
-    include_subdomains: Annotated[bool, option("--include-subdomains", help="Read subdomains too.")] = False,
     include_external: Annotated[
         bool, option("--include-external", help="Read linked pages of other sites.")
     ] = False,
-    include_endless: Annotated[bool, option("--include-endless", help="Follow calendars and loops.")] = False,
     ignore_query: Annotated[bool, option("--ignore-query", help="One page for each path.")] = False,
     whole_page: Annotated[bool, option("--whole-page", help="Keep menus and footers.")] = False,
     selector: Annotated[str | None, option(value="CSS", help="Keep only these elements.")] = None,

@@ -52,3 +52,19 @@ Engines = Annotated[
     list[str] | None,
     option("--engines", "--engine", value="NAME", help="Ask these at once: searxng, brave, keyless."),
 ]
+
+# The scope of a map or a crawl.
+_Patterns = list[str] | None
+IncludePaths = Annotated[
+    _Patterns, option("--include-paths", "--include-path", value="REGEX", help="Only such paths.")
+]
+ExcludePaths = Annotated[
+    _Patterns, option("--exclude-paths", "--exclude-path", value="REGEX", help="No such paths.")
+]
+MatchWholeUrl = Annotated[bool, option("--match-whole-url", help="Match those against the whole URL.")]
+IncludeHosts = Annotated[_Patterns, option(value="REGEX", help="Only such hosts.")]
+ExcludeHosts = Annotated[_Patterns, option(value="REGEX", help="No such hosts.")]
+Exclude = Annotated[_Patterns, option(value="TEXT", help="Leave out URLs that hold this. * is any text.")]
+WholeSite = Annotated[bool, option("--whole-site", help="Leave the URL's folder.")]
+IncludeSubdomains = Annotated[bool, option("--include-subdomains", help="Keep subdomains too.")]
+IncludeEndless = Annotated[bool, option("--include-endless", help="Follow calendars and loops.")]
