@@ -223,3 +223,18 @@ def test_the_placeholder_of_an_xfa_form_does_not_pass_as_the_form():
     document = read(pdf(text(72, 700, "Please wait...")).replace(b"/Catalog", form))
     assert document.cut
     assert "XFA form" in document.warnings[0]
+
+
+def test_a_large_picture_beside_text_is_named_but_a_logo_or_a_backdrop_is_not():
+    prose = lines(
+        72, 740, ["The harbour office publishes its fees for each kind of boat in the spring."] * 14
+    )
+
+    def picture(share):
+        return f"q {share} 0 0 {share} 0 0 cm {scan(NOTICE, scale=0.1)} Q\n"
+
+    document = read(pdf(picture(0.1) + prose, picture(0.5) + prose, picture(1) + prose))
+    assert (document.warnings, document.cut) == (
+        ["Pictures were not read, and may hold tables or figures: page 2."],
+        False,
+    )

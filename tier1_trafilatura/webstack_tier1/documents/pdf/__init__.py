@@ -22,6 +22,7 @@ from webstack_tier1.documents.pdf.selection import read_pages
 _FILE_NAME = re.compile(r"untitled|microsoft word - .*|.*\.(?:docx?|dvi|tex|indd|pdf|qxd|odt|rtf)", re.I)
 _LINK_TARGET = re.compile(r"\]\([^\s)]+\)")
 _MAX_BOOKMARKS = 1000
+_MAX_NAMED_PAGES = 20
 _DAMAGED = Failure(Reason.PARSE_FAILED, "The PDF is damaged, and cannot be opened. Use another source.")
 
 
@@ -54,6 +55,11 @@ def convert_pdf(snapshot: Snapshot, options: ConvertOptions) -> Document | Failu
         is_cut = bool(warnings)
         if scans := [page.number for page in pages if page.is_recognised]:
             warnings.append(f"Read by OCR, which makes mistakes: {_name_pages(scans)}.")
+        if pictured := [page.number for page in pages if page.has_picture]:
+            named = _name_pages(pictured[:_MAX_NAMED_PAGES]) + (
+                " and later" if pictured[_MAX_NAMED_PAGES:] else ""
+            )
+            warnings.append(f"Pictures were not read, and may hold tables or figures: {named}.")
         urls = {url: text for page in reversed(pages) for url, text in page.urls.items()}
         return Document(
             markdown=markdown,

@@ -29,6 +29,8 @@ class Page:
     markdown: str = ""
     needs_ocr: bool = False
     is_recognised: bool = False
+    has_picture: bool = False
+    """Beside its text, and so not read."""
     is_plain: bool = False
     """There was no time to find its tables and headings."""
     problem: str = ""
@@ -105,6 +107,7 @@ class PageReader:
                 sheet = Sheet(source)
                 words = sheet.shown(read_words(source))
                 page.needs_ocr = sheet.needs_ocr(words)
+                page.has_picture = not page.needs_ocr and sheet.has_large_picture(words)
                 words = annotate(self._pdf, source, [] if page.needs_ocr and is_garbled(words) else words)
                 if not (lines := find_lines(words)):
                     return None

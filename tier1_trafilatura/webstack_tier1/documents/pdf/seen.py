@@ -23,6 +23,7 @@ _MARGIN = 0.15
 _LETTER_POINTS, _OUTLINE_POINTS, _OUTLINE_KINDS, _LONG_OUTLINE_POINTS = 8, 300, 8, 200
 _MAX_OBJECTS = 20_000
 _MAX_GROUNDS = 500
+_LARGE_PICTURE_SHARE, _MAX_LARGE_PICTURES = 0.08, 12
 _RULE_POINTS, _FRAME_PATHS = 4, 3
 
 
@@ -69,6 +70,18 @@ class Sheet:
         if count >= _FEW_WORDS and not self._is_stamp(words):
             return False
         return self._is_covered or self._has_outlined_letters(count)
+
+    def has_large_picture(self, words: list[Word]) -> bool:
+        """One that could hold a table or a chart: not a logo, and not the text's backdrop."""
+        page, count = self._page.raw, min(pdfium.FPDFPage_CountObjects(self._page.raw), _MAX_OBJECTS)
+        kinds = {pdfium.FPDFPageObj_GetType(pdfium.FPDFPage_GetObject(page, index)) for index in range(count)}
+        if kinds.isdisjoint((pdfium.FPDF_PAGEOBJ_IMAGE, pdfium.FPDF_PAGEOBJ_FORM)):
+            return False  # Every page is asked, and listing its pictures costs more.
+        large = (box for box in self._pictures if box.area > _LARGE_PICTURE_SHARE * self.box.area)
+        return any(
+            sum(box.holds(word.on_page) for word in words) < min(_FEW_WORDS, len(words) / 2)
+            for box in islice(large, _MAX_LARGE_PICTURES)
+        )
 
     def may_have_rules(self, lines: Sequence[Line], *, for_a_table: bool) -> bool:
         """Whether a path may strike a word, or frame a table. Every page is asked, so the calls are bare."""
