@@ -38,7 +38,8 @@ def survives(server, web, full_disk, log):
         assert refused.headers["x-request-id"] not in log()
         assert not is_healthy(server)
     assert [extract(server, web.url("/page?after"))["from_cache"] for _ in range(2)] == [False, True]
-    assert server.http.post("/v1/extract", json={}).headers["x-request-id"] in log()
+    request_id = server.http.post("/v1/extract", json={}).headers["x-request-id"]
+    wait_until(lambda: request_id in log())  # The answer goes out before its line is logged.
     wait_until(lambda: is_healthy(server))
 
 
