@@ -109,7 +109,8 @@ class Chromium:
                 result = await self._read(context, request, time_left, stack)
             except Error:
                 result = _CRASHED
-            if result is _CRASHED:
+            # A browser that is dying can still report that its connections broke.
+            if result is _CRASHED or result == Failure(Reason.CONNECTION_FAILED):
                 await self._expect_browser()
             yield _CRASHED_ACTING if result is _CRASHED and request.actions else result
 
