@@ -147,9 +147,18 @@ class Turn:
             async with AsyncExitStack() as line:
                 await self._line_up(self.pacer.pace(page), line)
                 other._has_a_place_ahead = True
+                # If it is not in line yet, it may be waiting for a read that stands behind this one.
                 if other._behind_its_caller:
                     other._behind_its_caller.cancel()
-                await other._left_the_line.wait()
+                    await other._left_the_line.wait()
+
+    @asynccontextmanager
+    async def behind_its_caller(self, name: str) -> AsyncIterator[None]:
+        """Only one read of each caller goes on to wait for `name`."""
+        async with AsyncExitStack() as line:
+            for level, caller in enumerate(("jobs",) if self.yields else self.callers):
+                await line.enter_async_context(self.pacer.lines.lease(f"{name} {level} {caller}"))
+            yield
 
     def close(self) -> None:
         self._left_the_line.set()
@@ -177,8 +186,7 @@ class Turn:
     async def _line_up(self, pace: Pace, line: AsyncExitStack) -> None:
         if not self._has_a_place_ahead:
             with anyio.CancelScope() as self._behind_its_caller:
-                for level, caller in enumerate(("jobs",) if self.yields else self.callers):
-                    await line.enter_async_context(self.pacer.lines.lease(f"{pace.key} {level} {caller}"))
+                await line.enter_async_context(self.behind_its_caller(pace.key))
                 if self.yields:
                     await self.pacer.let_calls_pass(pace.key)
 

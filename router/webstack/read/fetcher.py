@@ -12,6 +12,7 @@ from webstack.net.memory import MemoryBudget
 from webstack.policy.pacing import MAX_SITE_PAUSE_SECONDS, Pacer, Turn
 from webstack.policy.robots import MAX_ROBOTS_BYTES, Robots, RobotsRules
 from webstack.read.examiner import Examiner
+from webstack.read.freshness import forbids_storing
 from webstack.read.loan import Loan
 from webstack.read.refresh import refresh_location
 from webstack.read.sending import send_politely
@@ -26,6 +27,7 @@ from webstack_common.wire import Snapshot
 _MAX_REDIRECTS = 20  # As in browsers.
 _MAX_REFRESHES = 3
 _MAX_VISITS = 3  # To one URL, each time with other cookies.
+_PERMANENT = (301, 308)
 _REDIRECTS = (301, 302, 303, 307, 308)
 _MAX_CERTIFICATE_BYTES = 64 * 1024
 
@@ -153,6 +155,7 @@ class Fetcher:
     ) -> Snapshot | Failure:
         site, refreshes = target.site, _MAX_REFRESHES if obey_robots and not options.max_bytes else 0
         cookies_sent: dict[str, list[str]] = {}
+        asked_url, may_lead_elsewhere = target.url, False
         for _ in range(_MAX_REDIRECTS + 1):
             is_exempt = not obey_robots and (not options.api or target.site == site)
             if refusal := await (
@@ -163,6 +166,9 @@ class Fetcher:
             page = await self._send(target, session, options)
             if isinstance(page, Failure):
                 return page
+            if may_lead_elsewhere and target.url != asked_url:  # As `/latest` does, with `no-store`.
+                page = page.model_copy(update={"headers": page.headers | {"cache-control": "no-store"}})
+            may_lead_elsewhere |= page.status not in _PERMANENT and forbids_storing(page.headers)
             is_redirect = page.status in _REDIRECTS and "location" in page.headers
             location = (
                 page.headers["location"] if is_redirect else refresh_location(page) if refreshes else None

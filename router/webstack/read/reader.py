@@ -110,9 +110,18 @@ class Reader:
                     await session.turn.give_way_to(other, target)
                 # Those who wait here look in the cache again. So they share only what was fit to be
                 # cached, and never a failure of another caller's smaller budget.
-                async with self.limiter.lease(key), lend(options.login, self.logins, self.limiter) as loan:
+                # A crawl rests before it takes any lease, or callers would wait out its rest too.
+                rest = self.fetcher.crawl_delay(target, session) if options.is_bulk else nullcontext()
+                async with (
+                    rest as refusal,
+                    self.limiter.lease(key),
+                    session.turn.behind_its_caller(options.login.id) if options.login else nullcontext(),
+                    lend(options.login, self.logins, self.limiter) as loan,
+                ):
                     if isinstance(loan, Failure):
                         return Outcome(failure=loan)
+                    if refusal:
+                        return Outcome(failure=refusal)
                     session.loan = loan
                     copies = await self.pages.get(target, options)
                     if outcome := _serving(copies, budget, options, not_before):
@@ -151,16 +160,10 @@ class Reader:
         self.fetcher.examiner.converter.prepare()  # It starts while the download is in flight.
         failing = frozenset() if options.tier else await self.routes.skipped(target.site, _segment(target))
         steps = self.planner.plan(target, options, is_deep=budget.is_deep, failing=failing)
-        async with (
-            self.fetcher.crawl_delay(target, given.session) if options.is_bulk else nullcontext() as refusal
-        ):
-            if refusal:
-                ladder.verdict = refusal
-            else:
-                await ladder.climb(steps, given, budget.attempts)
-                if _needs_its_storage(ladder, options):
-                    ladder.evidence = ladder.verdict  # It stands if there is no browser.
-                    await ladder.climb([step for step in steps if step.name == Tier.CRAWL4AI], given, 1)
+        await ladder.climb(steps, given, budget.attempts)
+        if _needs_its_storage(ladder, options):
+            ladder.evidence = ladder.verdict  # It stands if there is no browser.
+            await ladder.climb([step for step in steps if step.name == Tier.CRAWL4AI], given, 1)
 
     async def _store(
         self,

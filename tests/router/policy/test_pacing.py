@@ -7,7 +7,9 @@ from itertools import pairwise
 import anyio
 import pytest
 
+from tests.support.logins import keep_login
 from tests.support.server import WEBSTACK, environment
+from tests.support.site import Site
 from tests.support.stack import open_test_stack, read, sealed_off
 from webstack.core.backend import Caller
 from webstack.models.base import BudgetedRequest
@@ -68,12 +70,19 @@ async def test_the_operator_sets_the_gap_of_one_site(internet):
         assert (await read(stack, rest.url("/b"), deadline_seconds=0.2)).error.reason == "deadline_exceeded"
 
 
-@pytest.mark.parametrize("wanted", ["/other", "/19"])
-@pytest.mark.parametrize("is_one_call", [True, False])
-async def test_a_lookup_does_not_wait_behind_a_batch(site, wanted, is_one_call):
+@pytest.mark.parametrize(
+    ("wanted", "is_one_call", "has_login"),
+    [
+        *((wanted, is_one_call, False) for wanted in ("/other", "/19") for is_one_call in (True, False)),
+        ("/other", True, True),
+    ],
+)
+async def test_a_lookup_does_not_wait_behind_a_batch(site, wanted, is_one_call, has_login):
     site.serve("*", **TEXT)
     urls = [site.url(f"/{number}") for number in range(20)]
     async with open_test_stack(site, site_gap_seconds=0.2) as stack, anyio.create_task_group() as batch:
+        if has_login:
+            await keep_login(stack, site.url())
         for part in [urls] if is_one_call else [[url] for url in urls]:
             caller = Caller(client="" if is_one_call else "crawler")
             batch.start_soon(stack.extract, ExtractRequest(urls=part, mode="deep"), caller)
@@ -158,3 +167,31 @@ async def test_a_jobs_reads_wait_for_every_call(site):
         await stack.extract(ExtractRequest(urls=[site.url(f"/call/{number}") for number in range(3)]))
     order = "".join(seen.path[1] for seen in site.requests[1:])
     assert ("ccc" in order, order[-1]) == (True, "j")
+
+
+async def test_a_lookup_of_a_page_that_waits_for_robots_in_a_batch_blocks_nobody(site):
+    with Site() as sister:
+        urls = [
+            *(site.serve(f"/{n}", **TEXT) for n in range(3)),
+            *(sister.serve(f"/{n}", **TEXT) for n in range(2)),
+        ]
+        async with open_test_stack(site, sister, site_gap_seconds=0.2) as stack:
+            batch = asyncio.create_task(stack.extract(ExtractRequest(urls=urls, deadline_seconds=10)))
+            await asyncio.sleep(0.1)
+            lookup = await read(stack, urls[-1], deadline_seconds=10)
+            assert [source.error for source in (lookup, *(await batch).results)] == [None] * 6
+
+
+async def test_a_lookup_does_not_wait_out_a_crawls_delay(stack, site):
+    site.serve("*", **TEXT)
+    site.serve("/robots.txt", "User-agent: *\nCrawl-delay: 60", content_type="text/plain")
+
+    def crawl(path):
+        budget = Budget.of(BudgetedRequest(mode="deep"))
+        return stack.extractor.reader.read(parse_target(site.url(path)), budget, ReadOptions(is_bulk=True))
+
+    await crawl("/0")
+    resting = asyncio.create_task(crawl("/1"))
+    await asyncio.sleep(0.1)
+    assert (await read(stack, site.url("/1"), deadline_seconds=10)).markdown == "text"
+    assert resting.cancel()

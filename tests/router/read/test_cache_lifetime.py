@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import pytest
 
 from tests.support.pages import CHALLENGE, LOGIN, SHELL, article
+from tests.support.renderer import ScriptedWorker
 from tests.support.stack import open_test_stack, read
 from webstack.models.map import MapRequest
 from webstack.read import outcome
@@ -160,3 +161,17 @@ async def test_a_mapped_page_is_a_hit_for_extract_but_a_login_page_is_not(stack,
     await stack.map(MapRequest(url=site.url(), source="spider"))
     assert (await read(stack, site.url("/a"))).from_cache
     assert (await read(stack, site.url("/login"))).error.reason == "login_required"
+
+
+async def test_a_redirect_with_no_store_is_asked_again(stack, site):
+    for name in ("one", "two"):
+        headers = {"Location": site.serve(f"/{name}", article(name)), "Cache-Control": "no-store"}
+        assert (await read(stack, site.serve("/latest", status=302, headers=headers))).title == name
+
+
+async def test_a_browser_that_sees_no_headers_obeys_those_of_the_shell(site):
+    url = site.serve("/app", SHELL, headers={"Cache-Control": "no-store"})
+    with ScriptedWorker(article()) as browser:
+        async with open_test_stack(site, tiers="1,4", tier4_url=browser.url(""), worker_token="x") as stack:
+            sources = [await read(stack, url) for _ in range(2)]
+    assert [(source.tier, source.from_cache) for source in sources] == [("camofox", False)] * 2
