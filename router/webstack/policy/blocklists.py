@@ -126,6 +126,7 @@ class Blocklists:
         self._sites[number] = sites
         await self._folder.mkdir(parents=True, exist_ok=True)
         draft = copy.with_suffix(".part")
-        await draft.write_text("\n".join(sorted(sites)))
+        # As rules, since a bare address would be read back as the start of a hosts line.
+        await draft.write_text("\n".join(f"||{site}^" for site in sorted(sites)))
         await draft.replace(copy)
         return None

@@ -124,3 +124,9 @@ async def test_listed_page_is_flagged_and_still_read(site):
         source = await read(stack, site.serve("/a", article()))
     assert source.quality.blocklisted
     assert "tide pool" in source.markdown
+
+
+async def test_a_listed_address_is_still_listed_in_the_saved_copy(tmp_path):
+    server = Server(b"*://203.0.113.9/*\nspam.example")
+    await loaded([URL], server, tmp_path)
+    assert ("203.0.113.9" in await loaded([URL], server, tmp_path), server.calls) == (True, 1)
