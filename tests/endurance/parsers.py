@@ -13,11 +13,11 @@ import httpx
 from webstack.digest.paging import Span, read_cursor, write_cursor
 from webstack.net.body import receive
 from webstack.net.hop import Hop, retry_after_seconds
-from webstack.policy.robots import RobotsRules
 from webstack.read.raw import read_text
 from webstack.read.target import follow, parse_target
 from webstack_common.failures import Failure
 from webstack_common.proxy.requests import onward_headers, parse_authority, parse_destination
+from webstack_common.robots import RobotsRules
 from webstack_common.wire import Document, Snapshot
 
 PARSERS = {}

@@ -9,9 +9,9 @@ from ada_url import join_url
 
 from webstack.discover.traps import repeats_itself, without_session
 from webstack.models.scope import ScopeRequest, Skip, compile_pattern
-from webstack.policy.robots import RobotsRules
 from webstack.read.target import Target, parse_target
 from webstack_common.failures import Failure
+from webstack_common.robots import RobotsRules
 from webstack_common.sites import SiteList
 
 _ASSET = re.compile(r"\.(?:css|png|jpe?g|gif|svg|webp|avif|ico|woff2?|ttf|mp[34]|webm|min\.js)$", re.I)

@@ -10,7 +10,6 @@ from webstack.logins.advice import signed_out_warning
 from webstack.logins.signs import is_sign_out
 from webstack.models.base import BudgetedRequest
 from webstack.models.map import MapSource
-from webstack.policy.robots import RobotsRules
 from webstack.read.budget import Budget
 from webstack.read.examiner import status_failure
 from webstack.read.fetcher import Fetcher, FetchOptions
@@ -21,6 +20,7 @@ from webstack.read.target import Target
 from webstack.state.cache import SealedCache
 from webstack_common.failures import Failure, Reason
 from webstack_common.formats import MAX_BYTES, Format
+from webstack_common.robots import RobotsRules
 
 CACHE_SECONDS = 600
 _KIND = "listing.1"

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import anyio
 
-from webstack.net.hop import Hop
+from webstack.net.hop import Hop, redirects
 from webstack.net.inflate import DAMAGED, Plain, inflater_for
 from webstack.net.memory import SMALL_BYTES, Share
 from webstack_common.failures import Failure, Reason
@@ -15,7 +15,6 @@ from webstack_common.formats import MAX_BYTES, MIB, SNIFF_BYTES, Format, sniff
 from webstack_common.wire import Snapshot
 
 _ERROR_PAGE_BYTES = 2 * MIB
-_REDIRECTS = (301, 302, 303, 307, 308)
 _DRAIN_SECONDS = 0.25  # A redirect's body is read only to keep its connection, which is worth no more.
 _SINGLE = {"content-length", "content-type", "date", "etag", "last-modified", "location", "retry-after"}
 
@@ -42,7 +41,7 @@ async def receive(
     body = _Body(head, hop.max_bytes or (_ERROR_PAGE_BYTES if is_error else None), share)
     data = b""
     try:
-        if status in _REDIRECTS and "location" in kept:
+        if redirects(head):
             with anyio.move_on_after(_DRAIN_SECONDS):
                 await body.fill(chunks, broken)
         elif (failure := await body.fill(chunks, broken)) and not is_error:

@@ -39,6 +39,10 @@ class Sender(Protocol):
     async def send(self, hop: Hop) -> Snapshot | Failure: ...
 
 
+def redirects(snapshot: Snapshot) -> bool:
+    return snapshot.status in (301, 302, 303, 307, 308) and "location" in snapshot.headers
+
+
 def retry_after_seconds(snapshot: Snapshot) -> float | None:
     """How long a busy site asks us to wait."""
     if snapshot.status not in (429, 503):

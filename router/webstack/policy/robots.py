@@ -9,9 +9,7 @@ from anyio import to_thread
 from webstack.state.cache import SealedCache
 from webstack.state.limiter import Limiter
 from webstack_common.failures import BOT_WALLS, Failure, Reason
-from webstack_common.robots import HIDDEN
-from webstack_common.robots import MAX_ROBOTS_BYTES as MAX_ROBOTS_BYTES
-from webstack_common.robots import RobotsRules as RobotsRules
+from webstack_common.robots import HIDDEN, RobotsRules
 from webstack_common.wire import Snapshot
 
 _KIND = "robots.1"

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from webstack.models.extract import Tier
-from webstack.net.hop import Hop, Sender
+from webstack.net.hop import Hop, Sender, redirects
 from webstack.net.memory import MemoryBudget
 from webstack.policy.pacing import MAX_SITE_PAUSE_SECONDS, Pacer, Turn
-from webstack.policy.robots import MAX_ROBOTS_BYTES, Robots, RobotsRules
+from webstack.policy.robots import Robots
 from webstack.read.examiner import Examiner
 from webstack.read.freshness import forbids_storing
 from webstack.read.loan import Loan
@@ -21,6 +21,7 @@ from webstack.read.target import Target, follow
 from webstack.state.trace import current_trace
 from webstack_common.failures import Failure, Reason
 from webstack_common.guard import Guard
+from webstack_common.robots import MAX_ROBOTS_BYTES, RobotsRules
 from webstack_common.sites import SiteList, parents
 from webstack_common.wire import Snapshot
 
@@ -28,7 +29,6 @@ _MAX_REDIRECTS = 20  # As in browsers.
 _MAX_REFRESHES = 3
 _MAX_VISITS = 3  # To one URL, each time with other cookies.
 _PERMANENT = (301, 308)
-_REDIRECTS = (301, 302, 303, 307, 308)
 _MAX_CERTIFICATE_BYTES = 64 * 1024
 
 
@@ -169,7 +169,7 @@ class Fetcher:
             if may_lead_elsewhere and target.url != asked_url:  # As `/latest` does, with `no-store`.
                 page = page.model_copy(update={"headers": page.headers | {"cache-control": "no-store"}})
             may_lead_elsewhere |= page.status not in _PERMANENT and forbids_storing(page.headers)
-            is_redirect = page.status in _REDIRECTS and "location" in page.headers
+            is_redirect = redirects(page)
             location = (
                 page.headers["location"] if is_redirect else refresh_location(page) if refreshes else None
             )

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.stack import open_test_stack, read
 from webstack.models.extract import ExtractRequest
-from webstack.policy.robots import MAX_ROBOTS_BYTES, RobotsRules
+from webstack_common.robots import MAX_ROBOTS_BYTES, RobotsRules
 
 TEXT = {"body": "text", "content_type": "text/plain"}
 

@@ -5,7 +5,7 @@ import secrets
 
 from fastapi import APIRouter, Request, Response
 
-from webstack.faces.http.dialect import Dialect, stack_of
+from webstack.faces.http.dialect import Dialect, own_url, stack_of
 from webstack.faces.http.native import REST
 from webstack.models.browsing import split_data_url
 from webstack.read.target import Target, parse_target
@@ -29,14 +29,9 @@ async def publish(http: Request, data_url: str, page_url: str) -> str:
     cache, name = stack_of(http).cache, f"{secrets.token_urlsafe(32)}.{content_type.partition('/')[2]}"
     site = target.site if isinstance(target := parse_target(page_url), Target) else ""
     await cache.put(_KIND, name, base64.b64decode(encoded), site=site, fresh_seconds=KEEP_SECONDS)
+    url = own_url(http).replace(path=f"{router.prefix}/{name}", query="")
     # On a full disk the picture itself is of more use than a link that leads nowhere.
-    return f"{own_origin(http)}{router.prefix}/{name}" if await cache.get(_KIND, name) else data_url
-
-
-def own_origin(http: Request) -> str:
-    """As the client sees it, which may be through a proxy that ends TLS."""
-    is_secure = http.headers.get("x-forwarded-proto", "").lower().startswith("https")
-    return f"{'https' if is_secure else http.url.scheme}://{http.url.netloc}"
+    return str(url) if await cache.get(_KIND, name) else data_url
 
 
 @router.get("/{name}")

@@ -16,7 +16,7 @@ from webstack.faces.advice import fit
 from webstack.faces.compat.fields import Fields, validating
 from webstack.faces.compat.firecrawl import FIRECRAWL, ScrapeOptions, page_document
 from webstack.faces.compat.wording import TERMS, explain
-from webstack.faces.http.dialect import caller_of, stack_of
+from webstack.faces.http.dialect import caller_of, own_url, stack_of
 from webstack.faces.job_words import skipped_text
 from webstack.models.base import AnyCase, OneOrMany
 from webstack.models.crawl import MAX_PAGES, CrawledPage, CrawlRequest, Event, Job, JobStatus, ResultsRequest
@@ -299,10 +299,7 @@ def _warnings(job: Job) -> list[str]:
 
 
 def _own_url(http: Request, **query: int) -> str:
-    """As the client named it. Behind a proxy that ends TLS, the scheme is the proxy's."""
-    scheme = http.headers.get("x-forwarded-proto", "").partition(",")[0].strip().lower()
-    url = http.url.replace(scheme=scheme) if scheme in ("http", "https") else http.url
-    return str(url.replace_query_params(**query))
+    return str(own_url(http).replace_query_params(**query))
 
 
 def _refuse(http: Request, failure: Failure) -> Response:

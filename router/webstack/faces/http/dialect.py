@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from fastapi import APIRouter, Request, Response
-from starlette.datastructures import Headers
+from starlette.datastructures import URL, Headers
 
 from webstack.core.backend import Caller
 from webstack.core.stack import Stack
@@ -38,6 +38,12 @@ def stack_of(http: Request) -> Stack:
 def caller_of(http: Request) -> Caller:
     caller: Caller = http.scope["caller"]
     return caller
+
+
+def own_url(http: Request) -> URL:
+    """As the client named it. Behind a proxy that ends TLS, the scheme is the proxy's."""
+    scheme = http.headers.get("x-forwarded-proto", "").partition(",")[0].strip().lower()
+    return http.url.replace(scheme=scheme) if scheme in ("http", "https") else http.url
 
 
 def failure_headers(failure: Failure) -> dict[str, str]:

@@ -6,7 +6,6 @@ import anyio
 
 from webstack.models.extract import Tier
 from webstack.net.hop import Hop
-from webstack.policy.robots import RobotsRules
 from webstack.read.embeds import Embeds
 from webstack.read.examiner import Examiner
 from webstack.read.fetcher import Fetcher, FetchOptions
@@ -16,6 +15,7 @@ from webstack.read.step import Provisional, Step, StepInput, is_turned_away
 from webstack.read.target import Target, follow
 from webstack.state.trace import phase
 from webstack_common.failures import Action, Failure, Reason
+from webstack_common.robots import RobotsRules
 from webstack_common.wire import Renderer, RenderRequest, RobotsPolicy, Snapshot
 
 _CONVERT_SECONDS = 1.5  # Kept back from the deadline, so that the DOM so far can still be converted.
