@@ -87,8 +87,8 @@ class JobReads:
         """Sites that asked us to slow down, and the reads that must go well before we speed up."""
         self._paced_at = time.monotonic()
 
-    async def drain(self) -> None:
-        """Until no link waits, or the limit is met."""
+    async def drain(self, most_reads: float = math.inf) -> None:
+        """Until no link waits, the limit is met, or the job has made so many reads."""
         begun, ended, ahead = dict[bytes, tuple[str, int]](), list[Visit](), list[tuple[str, int, Waiting]]()
         has_ended, self._paced_at = anyio.Event(), time.monotonic()
 
@@ -101,7 +101,7 @@ class JobReads:
                 if len(ahead) < _LOOK_AHEAD // 2 and self._job.progress.waiting > len(begun) + len(ahead):
                     rows = await self._ledger.read(partial(self._frontier.waiting, count=_LOOK_AHEAD))
                     ahead = [(*self._lane(item), item) for item in rows if item.key not in begun]
-                for site, item in self._choose(ahead, begun):
+                for site, item in self._choose(ahead, begun, most_reads):
                     begun[item.key] = (site, item.depth)
                     reads.start_soon(read, item)
                 if not begun:
@@ -186,12 +186,14 @@ class JobReads:
         return target.site, pacer.concurrency + (0 if pacer.pace(target).gap_seconds else _CONVERTING)
 
     def _choose(
-        self, ahead: list[tuple[str, int, Waiting]], begun: dict[bytes, tuple[str, int]]
+        self, ahead: list[tuple[str, int, Waiting]], begun: dict[bytes, tuple[str, int]], most_reads: float
     ) -> list[tuple[str, Waiting]]:
         """Takes from `ahead` those that may begin now."""
         request, progress = self._request, self._job.progress
         is_single = request.delay_seconds or progress.crashes >= _CRASHES_TO_GO_SINGLY
-        room = 1 if is_single else min(request.max_concurrency or AT_ONCE, AT_ONCE)
+        room = min(
+            1 if is_single else request.max_concurrency or AT_ONCE, AT_ONCE, most_reads - progress.reads
+        )
         if request.url:  # A read holds a place under the limit, and gives it back if it fails.
             room = min(room, request.limit - progress.pages, self._frontier.max_reads - progress.reads)
         by_site, chosen = Counter(site for site, _ in begun.values()), list[tuple[str, Waiting]]()

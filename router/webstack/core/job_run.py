@@ -20,8 +20,14 @@ from webstack_common.failures import Failure, Reason
 
 _BATCH = 500
 # The names are stored.
-_STAGES = ("start", "sitemaps", "links", "llms", "llms_links", "unlinked", "unlinked_links", "end")
+_STAGES = (
+    *("start", "sitemaps", "first_links", "guesses", "links"),
+    *("llms", "llms_links", "unlinked", "unlinked_links", "end"),
+)
+_READS_BEFORE_GUESSES = 10
+"""A small site's pages need not wait for guesses, and an endless one cannot crowd out its sitemap."""
 _MARKDOWN_TWIN = re.compile(r"\.mdx?$")
+_FULL = "The limit was met before all of the site's lists were looked for, so it may have more pages."
 _TOO_MANY_FAILED = "The crawl stopped after {:,} reads, since most were errors or duplicates. Narrow it."
 
 
@@ -46,7 +52,14 @@ class JobRun:
             scope.folder = ""
         if self._job.progress.stage != "start":
             await self._settle_at(scope, self._job.progress.moved_to)
-        lists = SiteLists(self.visitor, scope, self._reads.is_fresh, self._take_list, self._is_full)
+        lists = SiteLists(
+            self.visitor,
+            scope,
+            self._reads.is_fresh,
+            self._take_list,
+            self._is_full,
+            remembers_misses=not self._job.request.fresh,
+        )
         while (stage := self._job.progress.stage) != "end":
             await self._do(stage, scope, lists)
             await self.ledger.warn(lists.warnings)
@@ -68,9 +81,17 @@ class JobRun:
             case "start":
                 await self._read_start(scope)
             case "sitemaps" if uses_lists:
-                await lists.read_sitemaps(self._home)
+                await lists.read_named_sitemaps(self._home)
+            # A sitemap's pages have depth 0, so under `max_depth` it must be known before they are read.
+            case "first_links" if uses_lists and self._job.request.max_depth is None:
+                await self._reads.drain(_READS_BEFORE_GUESSES)
+            case "guesses" if uses_lists:
+                await lists.try_usual(MapSource.SITEMAP, self._home)
             case "llms" if uses_lists:  # Last, since it often names Markdown copies of the other pages.
                 await lists.try_usual(MapSource.LLMS, self._home)
+                progress = self._job.progress
+                if progress.pages >= self._job.request.limit and not progress.waiting:
+                    lists.warnings.append(_FULL)
             case "unlinked" if self._job.spec.previous and not self._is_full():
                 after: int | None = 0
                 while after is not None:

@@ -93,5 +93,5 @@ class Mapper:
         if not is_wanted or request.login or request.include_subdomains or kind_of_list(target):
             return None
         home = (resolve("/", target.url) if request.whole_site else None) or target
-        catalog = await self.finder.get().prepare(home, deadline, [], fresh=request.fresh)
+        catalog = await self.finder.get().prepare(home, deadline, fresh=request.fresh)
         return None if isinstance(catalog, Failure) else catalog

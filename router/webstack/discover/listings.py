@@ -49,6 +49,7 @@ class Listing(BaseModel):
     lists: list[str] = []
     """Further lists: an index's sitemaps, or a page's feeds."""
     cut: bool = False
+    no_store: bool = False
 
 
 def parse_llms(snapshot: Snapshot) -> Listing:

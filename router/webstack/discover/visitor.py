@@ -13,6 +13,7 @@ from webstack.models.map import MapSource
 from webstack.read.budget import Budget
 from webstack.read.examiner import status_failure
 from webstack.read.fetcher import Fetcher, FetchOptions
+from webstack.read.freshness import forbids_storing
 from webstack.read.loan import lend
 from webstack.read.options import ReadOptions
 from webstack.read.reader import Reader
@@ -61,8 +62,11 @@ class Visitor:
         )
         if login and isinstance(result, Listing):
             result = _without_sign_out(result)
-        if isinstance(result, Listing) or (result.reason is Reason.NOT_FOUND and not login):
-            payload = result.model_dump_json().encode() if isinstance(result, Listing) else b""
+        if isinstance(result, Failure):
+            payload = b"" if result.reason is Reason.NOT_FOUND and not login else None
+        else:
+            payload = None if result.no_store else result.model_dump_json().encode()
+        if payload is not None:
             await self.cache.put(
                 _KIND, key, payload, site=self.options.shelf(target), fresh_seconds=CACHE_SECONDS
             )
@@ -84,7 +88,11 @@ class Visitor:
                 )
             if isinstance(file, Failure):
                 return file
-            return status_failure(file) or await to_thread.run_sync(parse, file, abandon_on_cancel=True)
+            if failure := status_failure(file):
+                return failure
+            listing = await to_thread.run_sync(parse, file, abandon_on_cancel=True)
+            listing.no_store = forbids_storing(file.headers)
+            return listing
 
     async def _page(self, target: Target, fresh: bool) -> Listing | Failure:
         max_age = 0 if fresh else CACHE_SECONDS
@@ -99,7 +107,13 @@ class Visitor:
             self.login_warnings.add(signed_out_warning(login))
         page = outcome.reading.document
         entries = [ListedPage(link.url, link.text) for link in page.links]
-        return Listing(url=outcome.reading.final_url, title=page.title, entries=entries, lists=page.feeds)
+        return Listing(
+            url=outcome.reading.final_url,
+            title=page.title,
+            entries=entries,
+            lists=page.feeds,
+            no_store=outcome.reading.no_store,
+        )
 
 
 def _without_sign_out(listing: Listing) -> Listing:

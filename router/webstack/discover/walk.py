@@ -3,12 +3,12 @@
 import re
 from collections import deque
 
-import anyio
 from anyio import to_thread
 
 from webstack.discover.links import FoundLinks, tidy
 from webstack.discover.listings import ListedPage, Listing
 from webstack.discover.scope import Scope, page_key, resolve
+from webstack.discover.shares import within_share
 from webstack.discover.site_lists import SiteLists, kind_of_list
 from webstack.discover.visitor import Visitor
 from webstack.models.map import MapRequest, MapSource
@@ -30,7 +30,14 @@ class SiteWalk:
     def __init__(self, visitor: Visitor, request: MapRequest, home: Target) -> None:
         self._scope = Scope(request, home, visitor.reader.blackouts)
         self.found = FoundLinks(request, self._scope)
-        self._lists = SiteLists(visitor, self._scope, request.fresh, self._take_list, self._must_stop)
+        self._lists = SiteLists(
+            visitor,
+            self._scope,
+            request.fresh,
+            self._take_list,
+            self._must_stop,
+            remembers_misses=not request.fresh,
+        )
         self.warnings, self.failures = self._lists.warnings, self._lists.failures
         self._visitor, self._request, self._home = visitor, request, home
         self._asked_for_robots = False
@@ -79,7 +86,7 @@ class SiteWalk:
 
     async def _front_page(self) -> Listing | Failure:
         """It tells where the site really is. If it fails or hangs, the lists may still be there."""
-        with _within_share(0.6):
+        with within_share(0.6):
             return await self._visitor.visit(self._home, MapSource.SPIDER, fresh=self._request.fresh)
         return Failure(Reason.TIMEOUT)
 
@@ -87,12 +94,13 @@ class SiteWalk:
         sources, lists = set(self._request.source), self._lists
         is_auto = not sources or MapSource.AUTO in sources
         if is_auto or MapSource.LLMS in sources:
-            with _within_share(0.4 if sources != {MapSource.LLMS} else 1) as clock:
+            with within_share(0.4 if sources != {MapSource.LLMS} else 1) as clock:
                 await lists.try_usual(MapSource.LLMS, self._home)
             if clock.cancelled_caught:
                 lists.note(MapSource.LLMS, Failure(Reason.TIMEOUT))
         if is_auto or MapSource.SITEMAP in sources:
-            await lists.read_sitemaps(self._home)
+            await lists.read_named_sitemaps(self._home)
+            await lists.try_usual(MapSource.SITEMAP, self._home)
         # Only a sitemap claims to be whole. An llms.txt may be a few picks, and a feed is the latest pages.
         has_sitemap = MapSource.SITEMAP in self.found.sources
         is_listed = self._is_listed or has_sitemap or len(self.found.links) >= _FEW_LINKS
@@ -155,8 +163,3 @@ class SiteWalk:
     def _must_stop(self) -> bool:
         self.found.overflowed |= self.found.is_full
         return self.found.overflowed
-
-
-def _within_share(share: float) -> anyio.CancelScope:
-    """A part of the time left, so that an early request that hangs leaves time for the sitemap."""
-    return anyio.move_on_after((anyio.current_effective_deadline() - anyio.current_time()) * share)

@@ -12,8 +12,8 @@ from webstack_common.failures import BOT_WALLS, Failure, Reason
 from webstack_common.robots import HIDDEN, RobotsRules
 from webstack_common.wire import Snapshot
 
+ROBOTS_SECONDS = 6 * 3600
 _KIND = "robots.1"
-_FRESH_SECONDS = 6 * 3600
 _UNAVAILABLE_SECONDS = 60
 _UNAVAILABLE = b"\0unavailable"
 _HIDDEN = HIDDEN.encode()
@@ -60,7 +60,7 @@ class Robots:
 
     async def _learn(self, origin: str, site: str, tier: str, result: Snapshot | Failure) -> bytes | Failure:
         status = (result.origin_status or 0) if isinstance(result, Failure) else result.status
-        keys, body, seconds = {origin}, b"", _FRESH_SECONDS
+        keys, body, seconds = {origin}, b"", ROBOTS_SECONDS
         if isinstance(result, Failure) and result.reason in BOT_WALLS and status < 500:
             keys, body = {f"{origin} {tier}"}, _HIDDEN
         elif isinstance(result, Failure):

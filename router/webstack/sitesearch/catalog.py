@@ -18,6 +18,8 @@ from webstack.sitesearch.notes import Note
 from webstack_common.failures import ErrorClass, Failure
 from webstack_common.sites import SiteList
 
+FEW_PAGES = 5
+"""Reading so many takes no more turns than guessing where the site's lists are."""
 WITHHELD = (ErrorClass.BLOCKED, ErrorClass.UPSTREAM_ERROR, ErrorClass.UNAVAILABLE)
 """Failures of a page that is there, and may hold the answer."""
 _NAMES = {
@@ -52,6 +54,8 @@ class Catalog:
         """Of the pages that it links to."""
         self.front_failure: Failure | None = None
         self.is_surveyed = False
+        self.has_lists_left = False
+        """Its few linked pages are to be read before its lists are guessed at."""
         self.has_index = False
         """The site's own, of the whole folder."""
         self.looked_into: set[str] = set()
@@ -152,7 +156,8 @@ class Catalog:
             summary += " The crawl could not read the others. `fresh` tries them again."
         elif searched < known:
             summary += " The others were judged by titles and links."
-            summary += "" if self.is_listed else " The site may have more."
+        if not self.is_crawled and (self.has_lists_left or (searched < known and not self.is_listed)):
+            summary += " The site may have more."
         return Coverage(
             url=self.url,
             sources=sources,

@@ -148,5 +148,6 @@ def _overlaps(job: StoredJob, catalog: Catalog) -> bool:
 def _has_all(job: StoredJob, catalog: Catalog) -> bool:
     reach, folder = _reach(job), resolve(catalog.url, catalog.url)
     is_whole = job.status is JobStatus.COMPLETED and not any(map(job.progress.skipped.get, _LEFT_PAGES_OUT))
+    is_whole &= job.progress.pages < job.request.limit
     is_plain = not job.request.selector and job.request.sitemap != "only"
     return bool(is_whole and is_plain and reach and folder and not reach[1].why_elsewhere(folder))

@@ -8,6 +8,7 @@ import anyio
 
 from webstack.digest.interrupt import run_stoppable
 from webstack.digest.relevance import Reranker
+from webstack.discover.shares import within_share
 from webstack.discover.visitor import Visitor
 from webstack.models.crawl import JobStatus
 from webstack.models.search import Coverage, Hit, SiteSource
@@ -56,7 +57,7 @@ class SiteFinder:
     async def find(self, home: Target, query: SiteQuery, seconds: float) -> SiteHits | Failure:
         started, files, warnings = time.monotonic(), SiteFiles(self.visitor, query.fresh), list[str]()
         deadline = anyio.current_time() + seconds - min(_RANKING_SECONDS, seconds / 4)
-        catalog = await self.prepare(home, deadline, warnings, fresh=query.fresh)
+        catalog = await self._prepare(home, deadline, warnings, fresh=query.fresh)
         if isinstance(catalog, Failure):
             return catalog
         inside = replace(query, is_wanted=lambda url: bool(catalog.admit(url)) and query.is_wanted(url))
@@ -64,10 +65,12 @@ class SiteFinder:
         walk, own_search = BestFirstWalk(inquiry, files, started), OwnSearch(catalog, files)
         if not catalog.is_crawled:
             with anyio.CancelScope(deadline=deadline):
-                if not catalog.has_index:
-                    with anyio.move_on_after((deadline - anyio.current_time()) / 2):
-                        inquiry.boosts = await own_search.boosts(inquiry.question)
-                await walk.run()
+                if not (catalog.has_lists_left and await walk.answers_from_few_pages()):
+                    await self._read_lists_left(catalog, fresh=query.fresh)
+                    if not catalog.has_index:
+                        with within_share(0.5):
+                            inquiry.boosts = await own_search.boosts(inquiry.question)
+                    await walk.run()
 
         def conclude() -> SiteHits:
             return SiteHits(
@@ -93,10 +96,26 @@ class SiteFinder:
         ]
         return found
 
-    async def prepare(
+    async def prepare(self, home: Target, deadline: float, *, fresh: bool) -> Catalog | Failure:
+        """With all that can be known without a question."""
+        catalog = await self._prepare(home, deadline, [], fresh=fresh)
+        if isinstance(catalog, Catalog) and not catalog.is_crawled:
+            with anyio.CancelScope(deadline=deadline):
+                await self._read_lists_left(catalog, fresh=fresh)
+        return catalog
+
+    async def _read_lists_left(self, catalog: Catalog, *, fresh: bool) -> None:
+        if not catalog.has_lists_left:
+            return
+        async with catalog.filling:
+            if catalog.has_lists_left:  # Another question may have read them meanwhile.
+                await Survey(catalog, SiteFiles(self.visitor, fresh)).read_lists_left()
+                if not fresh:
+                    await take_cached(catalog, self.visitor.reader.pages)
+
+    async def _prepare(
         self, home: Target, deadline: float, warnings: list[str], *, fresh: bool
     ) -> Catalog | Failure:
-        """With all that can be known without a question."""
         if home.host in self.visitor.reader.blackouts:
             return Failure(Reason.DOMAIN_BLACKOUT)
         jobs = {} if fresh else await self.crawls.statuses()

@@ -8,6 +8,7 @@ import anyio
 
 from webstack.discover.listings import Listing
 from webstack.discover.scope import page_key, resolve, site_of
+from webstack.discover.shares import within_share
 from webstack.discover.site_lists import SiteLists
 from webstack.models.base import BudgetedRequest
 from webstack.models.map import MapSource
@@ -16,7 +17,7 @@ from webstack.read.budget import Budget
 from webstack.read.options import ReadOptions
 from webstack.read.target import Target
 from webstack.sitesearch.batch import catalog_key
-from webstack.sitesearch.catalog import Catalog
+from webstack.sitesearch.catalog import FEW_PAGES, Catalog
 from webstack.sitesearch.files import Parser, SiteFile, SiteFiles
 from webstack.sitesearch.formats import FORMATS, llms
 from webstack.sitesearch.index import Depth
@@ -61,7 +62,11 @@ class Survey:
             await self._look_above(is_needed=not has_page)
         await self._read_contents()
         if not catalog.has_index:
-            await self._read_lists()
+            is_unlisted = not (catalog.scope.robots.sitemaps or (catalog.front and catalog.front.opensearch))
+            is_small = has_page and not is_widened and 1 < await catalog.count() <= FEW_PAGES
+            catalog.has_lists_left = is_unlisted and is_small
+            if not catalog.has_lists_left:
+                await self._read_lists()
         if is_widened and await catalog.count_under(home):
             catalog.set_folder(folder)
         elif is_widened:
@@ -70,6 +75,10 @@ class Survey:
             catalog.warn(_ONE_PAGE)
         catalog.is_surveyed = self._is_whole
         return None
+
+    async def read_lists_left(self) -> None:
+        await self._read_lists()
+        self._catalog.has_lists_left = not self._is_whole
 
     async def look_at(self, url: str) -> bool | None:
         """Takes a page's links and its index. Gives whether it is a page, or None if it was not asked for."""
@@ -227,7 +236,6 @@ def listing_notes(listing: Listing) -> Iterator[Note]:
 
 
 async def _in_share(share: float, work: Awaitable[T]) -> T | Failure:
-    """Of the time left, so that one request that hangs leaves time for the others."""
-    with anyio.move_on_after((anyio.current_effective_deadline() - anyio.current_time()) * share):
+    with within_share(share):
         return await work
     return Failure(Reason.TIMEOUT)

@@ -1,5 +1,6 @@
 """Reading a site's likeliest pages for one question, until the answer is good or the time is up."""
 
+import math
 import time
 from dataclasses import replace
 from functools import partial
@@ -7,12 +8,14 @@ from functools import partial
 import anyio
 
 from webstack.digest.interrupt import run_stoppable
+from webstack.discover.shares import within_share
 from webstack.models.base import BudgetedRequest, Mode
 from webstack.read.budget import Budget
 from webstack.read.options import ReadOptions
 from webstack.read.target import Target
 from webstack.sitesearch.batch import catalog_key
 from webstack.sitesearch.cached import take_readings
+from webstack.sitesearch.catalog import FEW_PAGES
 from webstack.sitesearch.files import SiteFiles
 from webstack.sitesearch.index import Depth
 from webstack.sitesearch.inquiry import Inquiry
@@ -40,9 +43,26 @@ class BestFirstWalk:
         self._inquiry, self._catalog, self._files, self._started = inquiry, inquiry.catalog, files, started
         self._tried: set[str] = set()
         self._has_looked = False
+        self._most_known = math.inf
         self._choosing = anyio.Lock()
         self.failures: list[Failure] = []
         self.was_turned_away = False
+
+    async def answers_from_few_pages(self) -> bool:
+        """Walks for as long as the site looks small. Gives whether it stayed so, and one passage answers."""
+        self._most_known = FEW_PAGES
+        with within_share(0.4):
+            await self.run()
+        self._most_known = math.inf
+
+        def is_answered() -> bool:
+            with self._catalog.index.lock:
+                best = self._inquiry.ranking().best(1)
+                return (
+                    bool(best) and best[0].held >= GOOD and self._catalog.index.count(Depth.NAME) <= FEW_PAGES
+                )
+
+        return await run_stoppable(is_answered)
 
     async def run(self) -> None:
         async def work() -> None:
@@ -51,7 +71,11 @@ class BestFirstWalk:
                     target = await run_stoppable(self._choose)
                 if not target:
                     return
-                await self._read(target)
+                try:
+                    await self._read(target)
+                except anyio.get_cancelled_exc_class():
+                    self._tried.discard(catalog_key(target))  # A later run may have time for it.
+                    raise
 
         # One that finds nothing to read may be too early: the other's page can bring new links.
         while True:
@@ -67,6 +91,8 @@ class BestFirstWalk:
             return None
         index = self._catalog.index
         with index.lock:
+            if index.count(Depth.NAME) > self._most_known:
+                return None
             ranking = self._inquiry.ranking()
             best, unread = (
                 ranking.best(_TOP),

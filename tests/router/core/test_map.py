@@ -180,6 +180,15 @@ async def test_a_site_is_followed_to_its_new_name_and_subdomains_are_a_choice(in
     assert [link.url for link in wide.links] == ["http://pools.org/x", "http://docs.pools.org/x"]
 
 
+@pytest.mark.parametrize("path", ["/", "/sitemap.xml"])
+async def test_links_that_must_not_be_stored_are_asked_for_again(stack, site, path):
+    for link in ("/old", "/new"):
+        site.serve(link, article("Pools"))
+        body = f'<a href="{link}">Pools</a>' if path == "/" else sitemap(link)
+        url = site.serve(path, body, headers={"Cache-Control": "no-store"})
+        assert link in paths(await map_of(stack, url))
+
+
 async def test_an_llms_txt_that_hangs_leaves_time_for_the_sitemap(stack, site):
     site.serve("/llms.txt", delay=60)
     site.serve("/sitemap.xml", sitemap("/one"))

@@ -132,6 +132,30 @@ def test_llms_txt_adds_pages_but_not_their_markdown_twins(server, web):
     assert crawl(server, web.url("/llms.txt")).failed == {"/a.md": "not_found"}
 
 
+def test_linked_pages_come_before_guesses_and_a_met_limit_spares_them(server, web):
+    done = crawl(server, serve_pages(web, 3), limit=3)
+    assert sorted(seen.path for seen in web.requests) == ["/", "/p/1", "/p/2", "/robots.txt"]
+    assert "may have more pages" in done.job["warnings"][0]
+
+
+def test_a_site_with_no_end_of_links_does_not_crowd_out_a_guessed_sitemap(server, web):
+    web.serve("/", page("Front", "/p/1"))
+    for number in range(1, 14):
+        web.serve(f"/p/{number}", page(f"Page {number}", f"/p/{number + 1}"))
+    web.serve("/sitemap.xml.gz", web.serve("/unlinked", page("Unlinked")), content_type="text/plain")
+    assert "/unlinked" in crawl(server, web.url(), limit=12).paths
+
+
+def test_a_second_crawl_guesses_the_rare_names_again_only_if_fresh(server, web):
+    url = serve_pages(web, 2)
+    crawl(server, url)
+    web.serve("/sitemap_index.xml", web.serve("/unlinked", page("Unlinked")), content_type="text/plain")
+    crawl(server, url)
+    assert (len(web.hits("/sitemap.xml")), len(web.hits("/sitemap_index.xml"))) == (2, 1)
+    assert "/unlinked" in crawl(server, url, fresh=True).paths
+    assert len(web.hits("/sitemap_index.xml")) == 2
+
+
 def test_crawl_delay_and_retry_after_are_kept(server, web):
     serve_robots(web, "Crawl-delay: 0.3")
     serve_pages(web, 3)

@@ -66,6 +66,15 @@ async def test_a_page_with_no_suffix_stands_for_its_folder_unless_it_has_pages_u
     assert await found(stack, site.url("/wiki/Main"), "varnish", fresh=True) == ["/wiki/Main/Oars"]
 
 
+async def test_a_small_sites_lists_are_guessed_at_only_once_its_pages_lack_the_answer(stack, site, manual):
+    site.serve("/sitemap.xml", site.url("/m/oars.html"), content_type="text/plain")
+    site.serve("/m/oars.html", page("Oars", "Leather collars protect the oars."))
+    response = await search(stack, manual, "harbour dues")
+    assert response.results[0].title == "Harbour dues" and "may have more" in response.coverage.summary
+    assert not [seen for seen in site.requests if "sitemap" in seen.path or "llms" in seen.path]
+    assert await found(stack, manual, "leather collars") == ["/m/oars.html"]
+
+
 async def test_a_books_index_leads_straight_to_the_page(stack, site):
     site.serve("/", page("Book", links={f"/{n}": f"Chapter {n}" for n in range(150)} | {"/ix": "Index"}))
     site.serve(
@@ -202,7 +211,7 @@ async def test_acquire_answers_by_its_deadline_when_a_page_hangs(stack, site, ma
 
 async def test_questions_that_come_together_share_one_survey(stack, site, manual):
     async with anyio.create_task_group() as group:
-        for query in ("varnish", "dues", "boats"):
+        for query in ("varnish", "oars", "anchors"):
             group.start_soon(found, stack, manual, query)
     assert len(site.hits("/m/llms.txt")) == len(site.hits("/m/masts.html")) == 1
 

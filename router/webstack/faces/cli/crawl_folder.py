@@ -79,8 +79,8 @@ class Folder:
         saw_all = job.status is JobStatus.COMPLETED and not any(
             skip.reason is Skip.LIMIT for skip in job.skipped
         )
-        # Pages behind one that failed may be there still. A job that has an earlier run asks each of them.
-        is_sure = saw_all and not self._unsure and not job.compared_with
+        # Pages behind a page or list that was not read may be there still. A later run asks each of them.
+        is_sure = saw_all and not (self._unsure or job.warnings or job.compared_with)
         gone = sorted(url for url in missing if url in self._gone or is_sure)
         for url in gone:
             self._remove(url)
