@@ -1,5 +1,6 @@
 """Lists of sites, where a site takes in its subdomains."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 import ada_url
@@ -12,6 +13,10 @@ def parse_site(text: str) -> str:
         return ada_url.URL(text if "://" in text else f"http://{text}").hostname.rstrip(".")
     except ValueError:
         raise ValueError(f"{text!r} is not a site name such as example.com") from None
+
+
+def is_loopback(host: str) -> bool:
+    return bool(re.fullmatch(r"localhost|::1|127(\.\d+){3}", host))
 
 
 def parents(host: str) -> Iterator[str]:

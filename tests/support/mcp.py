@@ -1,10 +1,17 @@
-"""The official MCP client, pointed at a running server."""
+"""The official MCP client, pointed at a running server or at a core in this process."""
 
 from contextlib import asynccontextmanager
 
 import httpx2
 import mcp
 from mcp.client.streamable_http import streamable_http_client
+
+from webstack.faces.mcp.server import create_server
+from webstack.faces.mcp.tools import create_tools
+
+
+def client_of(core, can_answer=False):
+    return mcp.Client(create_server(create_tools(lambda: core, can_answer=can_answer)))
 
 
 @asynccontextmanager

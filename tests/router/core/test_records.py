@@ -3,13 +3,12 @@
 import json
 
 import pytest
-from fastmcp import Client
 from pydantic import ValidationError
 
+from tests.support.mcp import client_of
 from tests.support.pages import LOGIN
 from tests.support.stack import read
 from webstack.faces.invalid import invalid_request
-from webstack.faces.mcp.tools import create_mcp
 from webstack.models.extract import ExtractRequest
 from webstack_common.failures import Reason
 from webstack_common.wire import ConvertOptions, Snapshot
@@ -103,7 +102,7 @@ async def test_a_shell_or_a_wall_gives_no_records(stack, site, body):
 
 
 async def test_an_agent_gets_the_records_in_place_of_the_text(stack, site):
-    async with Client(create_mcp(lambda: stack, can_answer=False)) as client:
+    async with client_of(stack) as client:
         for schema in (NAMES, json.dumps(NAMES)):
             result = await client.call_tool(
                 "web_extract", {"urls": [site.serve("/shop", SHOP)], "css_schema": schema}

@@ -5,17 +5,16 @@ import re
 from pathlib import Path
 
 import pytest
-from fastmcp import Client
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.documents import pdf, text
+from tests.support.mcp import client_of
 from tests.support.pages import PARAGRAPHS, article
 from tests.support.stack import read
 from webstack.digest.excerpt import PageText
 from webstack.digest.tables import grid
 from webstack.digest.tables.finder import TableFinder
-from webstack.faces.mcp.tools import create_mcp
 from webstack.read.options import ReadOptions
 from webstack.read.outcome import Outcome, Reading
 from webstack.read.target import parse_target
@@ -221,7 +220,7 @@ async def test_a_page_that_the_first_release_stored_is_read_again_for_its_tables
 async def test_an_agent_can_page_through_a_long_table_or_ask_for_a_row(stack, site):
     rows = [[f"Boat {number}", str(number * 7)] for number in range(60)]
     url = site.serve("/a.csv", "\n".join(map(",".join, [["Name", "Fee"], *rows])), content_type="text/csv")
-    async with Client(create_mcp(lambda: stack, can_answer=False)) as client:
+    async with client_of(stack) as client:
 
         async def call(**more):
             result = await client.call_tool(

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 import typer
-from fastmcp import Client
 
+from tests.support.mcp import client_of
 from webstack.faces import advice
 from webstack.faces.advice import fit
 from webstack.faces.cli.calls import terms_of
@@ -17,7 +17,7 @@ from webstack.faces.cli.formats import as_agent, as_csv
 from webstack.faces.cli.markdown import as_markdown
 from webstack.faces.compat.wording import caveats, explain
 from webstack.faces.mcp.text import acquire_text
-from webstack.faces.mcp.tools import create_mcp
+from webstack.faces.mcp.tools import create_tools
 from webstack.models.acquire import AcquireResponse
 from webstack.models.base import Error
 from webstack.models.extract import ExtractResponse
@@ -70,8 +70,8 @@ def test_the_walk_finds_advice_and_every_wording_is_in_use(messages):
     assert [text for text in advice._WORDINGS if text not in " ".join(messages)] == []
 
 
-async def test_no_tool_advises_what_it_lacks(messages):
-    for tool in await create_mcp(lambda: None, can_answer=True).list_tools():
+def test_no_tool_advises_what_it_lacks(messages):
+    for tool in create_tools(lambda: None, can_answer=True).values():
         assert_fits(messages, lambda text, tool=tool: fit(text, tool.terms), tool.parameters["properties"])
 
 
@@ -106,16 +106,14 @@ async def test_a_reply_is_fitted_wherever_it_holds_advice():
         async def map(self, *_):
             return MapResponse(links=[], total=0, warnings=[late.message])
 
-    async with Client(create_mcp(Late, can_answer=False)) as client:
+    async with client_of(Late()) as client:
         for tool, more, words in [
             ("web_search", {}, "time. Try again."),
             ("web_map", {}, "time. Try again."),
             ("web_extract", {}, "time. Try again, or use a deeper mode."),
             ("web_extract", {"mode": "Deep"}, "time. Try again."),
         ]:
-            result = await client.call_tool(
-                tool, {"url": "a.test", "query": "a", **more}, raise_on_error=False
-            )
+            result = await client.call_tool(tool, {"url": "a.test", "query": "a", **more})
             assert words in result.content[0].text
 
 

@@ -3,13 +3,11 @@ import re
 from urllib.parse import unquote
 
 import pytest
-from fastmcp import Client
 
-from tests.support.mcp import mcp_client
+from tests.support.mcp import client_of, mcp_client
 from tests.support.searx import RecordedSearxng
 from tests.support.stack import open_test_stack
 from webstack.faces.mcp.text import sources_text
-from webstack.faces.mcp.tools import create_mcp
 from webstack.models.source import Heading, Source
 
 
@@ -28,8 +26,8 @@ async def call(request, server):
 
 @pytest.mark.parametrize("can_answer", [False, True])
 async def test_the_tools_are_small_and_say_which_can_act(can_answer):
-    async with Client(create_mcp(lambda: None, can_answer=can_answer)) as client:
-        tools = await client.list_tools()
+    async with client_of(None, can_answer) as client:
+        tools = (await client.list_tools()).tools
     names = {"web_search", "web_extract", "web_acquire", "web_map", "web_crawl", "web_health", "web_browse"}
     assert {tool.name for tool in tools} == names | ({"web_answer"} if can_answer else set())
     assert [tool.name for tool in tools if not tool.annotations.read_only_hint] == ["web_crawl", "web_browse"]
@@ -63,9 +61,9 @@ async def test_an_acquire_that_reads_nothing_is_an_error(site):
         searxng.offer(site.url("/gone"))
         async with (
             open_test_stack(site, searxng_url=searxng.url("")) as stack,
-            Client(create_mcp(lambda: stack, can_answer=False)) as client,
+            client_of(stack) as client,
         ):
-            result = await client.call_tool("web_acquire", {"query": "limpets"}, raise_on_error=False)
+            result = await client.call_tool("web_acquire", {"query": "limpets"})
     assert (result.is_error, "not_found" in result.content[0].text) == (True, True)
 
 
@@ -108,21 +106,17 @@ async def test_a_reply_stays_under_the_clients_limit_and_says_how_to_go_on(call,
     assert "word word" in (await call("web_extract", urls=urls[:1], cursor=cursor))[0]
 
 
-@pytest.mark.parametrize(
-    ("headers", "status"),
-    [
-        ({"Host": "webstack.tail1234.ts.net"}, 200),
-        ({"Host": "100.101.102.103:8787"}, 200),
-        ({"Host": "rebound.test"}, 421),
-        ({"Origin": "https://other.test"}, 403),
-    ],
-)
-def test_only_tailnet_and_local_names_are_served(server, headers, status):
-    listing = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
-    response = server.http.post(
-        "/mcp", json=listing, headers={"Accept": "application/json, text/event-stream", **headers}
-    )
-    assert response.status_code == status
+async def test_a_fault_of_ours_or_an_unknown_tool_is_an_error_in_our_words():
+    class Broken:
+        async def search(self, request, _caller):
+            raise RuntimeError(request.query)
+
+    async with client_of(Broken()) as client:
+        crashed = await client.call_tool("web_search", {"query": "limpets"})
+        unknown = await client.call_tool("web_fetch", {})
+    assert (crashed.is_error, unknown.is_error) == (True, True)
+    assert "limpets" not in crashed.content[0].text
+    assert "web_extract" in unknown.content[0].text
 
 
 def test_a_page_cannot_speak_from_inside_our_tags():

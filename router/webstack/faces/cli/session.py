@@ -1,7 +1,6 @@
 """What a command starts from: the settings, and the stack here or the server elsewhere."""
 
 import os
-import re
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from pathlib import Path
@@ -15,13 +14,13 @@ from webstack.state.secrets import load_secret, read_secret
 from webstack_common import startup
 from webstack_common.logs import configure_logging
 from webstack_common.settings import load_settings
+from webstack_common.sites import is_loopback
 
 if TYPE_CHECKING:
     from webstack.core.stack import Stack
     from webstack.faces.remote import Remote
 
 CHOOSE_FOLDER = "Mend that, or set WEBSTACK_DATA_DIR to a folder of your own."
-_LOOPBACK = re.compile(r"localhost|::1|127(\.\d+){3}")
 
 
 def read_settings() -> Settings:
@@ -72,7 +71,7 @@ def token_to_send(settings: Settings) -> str:
     """The data folder's token is this machine's server's, so no other server gets it."""
     if settings.token:
         return settings.token.get_secret_value()
-    is_local = _LOOPBACK.fullmatch(urlsplit(settings.url or "").hostname or "")
+    is_local = is_loopback(urlsplit(settings.url or "").hostname or "")
     return read_secret(settings.data_dir / "token") if is_local else ""
 
 

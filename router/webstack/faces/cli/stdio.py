@@ -3,10 +3,12 @@
 import signal
 
 import anyio
+from mcp.server.stdio import stdio_server
 
 from webstack.core.backend import Backend
 from webstack.faces.cli.session import open_backend, read_settings
-from webstack.faces.mcp.tools import create_mcp
+from webstack.faces.mcp.server import create_server
+from webstack.faces.mcp.tools import create_tools
 from webstack.models.health import Health
 from webstack.settings import Settings
 
@@ -23,8 +25,9 @@ def serve_stdio() -> None:
 async def _serve(settings: Settings) -> None:
     async with open_backend(settings, "mcp-stdio") as service:
         can_answer = await _server_can_answer(service) if settings.url else bool(settings.provider_order)
-        mcp = create_mcp(lambda: service, can_answer=can_answer)
-        await mcp.run_stdio_async(show_banner=False, log_level="WARNING")
+        server = create_server(create_tools(lambda: service, can_answer=can_answer))
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
 
 
 async def _server_can_answer(service: Backend) -> bool:

@@ -1,11 +1,12 @@
 """What every tool does with a call: read its arguments, and word the reply in the tool's own terms."""
 
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from fastmcp.server.dependencies import get_http_headers
-from fastmcp.tools import Tool, ToolResult
-from mcp.types import ImageContent, TextContent
+import structlog
+from mcp.types import CallToolResult, ImageContent, TextContent, Tool, ToolAnnotations
 from pydantic import ValidationError
 
 from webstack.core.backend import Caller
@@ -16,37 +17,66 @@ from webstack.faces.mcp.text import error_text
 from webstack.models.acquire import AcquireResponse
 from webstack.models.base import Error
 from webstack.models.extract import ExtractResponse
-from webstack_common.failures import Failure
+from webstack_common.failures import Failure, Reason
+
+log = structlog.get_logger()
 
 _SHARED_TERMS = {"extract": "web_extract", "doctor": "web_health", "teaser": "teaser"}
 
 
-class WebTool(Tool):
-    """FastMCP's own tools check arguments against a signature, and refuse them in Pydantic's words."""
+@dataclass(frozen=True)
+class WebTool:
+    """The SDK's own tools check arguments against a signature, and refuse them in Pydantic's words."""
 
+    name: str
+    description: str
+    parameters: dict[str, Any]
+    annotations: ToolAnnotations
+    request_fields: tuple[str, ...]
     call: Callable[[dict[str, Any], Caller], Awaitable[Any]]
     render: Callable[[Any], str]
     pictures: Callable[[Any], list[ImageContent]] = lambda result: []
-    request_fields: tuple[str, ...] = ()
 
     @property
+    def definition(self) -> Tool:
+        """It has no output schema, with which a reply would be sent twice."""
+        return Tool(
+            name=self.name,
+            description=self.description,
+            input_schema=self.parameters,
+            annotations=self.annotations,
+        )
+
+    @cached_property
     def terms(self) -> Terms:
         return _SHARED_TERMS | {name: name for name in self.parameters["properties"]}
 
-    async def run(self, arguments: dict[str, Any]) -> ToolResult:
+    async def run(self, arguments: dict[str, Any], client: str) -> CallToolResult:
+        try:
+            return await self._run(arguments, Caller("mcp", client))
+        except Exception:
+            log.exception("tool_crashed", tool=self.name)
+            return refusal(Failure(Reason.INTERNAL))
+
+    async def _run(self, arguments: dict[str, Any], caller: Caller) -> CallToolResult:
         fields, ignored = read_arguments(arguments, self.parameters, self.request_fields)
         try:
-            result = await self.call(fields, Caller("mcp", get_http_headers().get("x-webstack-client", "")))
+            result = await self.call(fields, caller)
         except ValidationError as error:
             result = invalid_request(error.errors())
-        is_deepest = str(fields.get("mode")).strip().lower() == "deep"
-        terms = {name: term for name, term in self.terms.items() if not (name == "mode" and is_deepest)}
+        terms = self.terms
+        if str(fields.get("mode")).strip().lower() == "deep":
+            terms = {name: term for name, term in terms.items() if name != "mode"}
         result = fit_result(result, terms)
         text = error_text(Error.of(result)) if isinstance(result, Failure) else self.render(result)
         if ignored:
             text += f"\nnote: Ignored, since {self.name} has no such argument: {', '.join(ignored[:5])}."
         pictures = [] if isinstance(result, Failure) else self.pictures(result)
-        return ToolResult([TextContent(type="text", text=text), *pictures], is_error=_is_error(result))
+        return CallToolResult(content=[TextContent(text=text), *pictures], is_error=_is_error(result))
+
+
+def refusal(failure: Failure) -> CallToolResult:
+    return CallToolResult(content=[TextContent(text=error_text(Error.of(failure)))], is_error=True)
 
 
 def _is_error(result: object) -> bool:

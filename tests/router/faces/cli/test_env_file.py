@@ -85,7 +85,7 @@ def test_a_bad_named_file_gets_a_message_that_names_the_cause(cli, dotenv, conte
 
 
 def test_no_library_reads_a_strangers_file(env, dotenv):
-    dotenv.write_text("FASTMCP_PORT=none\n", "utf-16")
+    dotenv.write_text("MCP_PORT=none\n", "utf-16")
     ended = subprocess.run([WEBSTACK, "mcp"], env=env, input=b"", capture_output=True)
     assert (ended.returncode, ended.stdout, ended.stderr) == (0, b"", b"")
 
