@@ -171,6 +171,23 @@ async def test_work_that_turns_out_heavy_goes_on_if_there_is_room_and_its_proces
     assert len(converters(psutil.Process())) == 1
 
 
+async def test_a_converter_shrinks_after_large_pages_and_is_kept(monkeypatch):
+    monkeypatch.setattr("webstack_tier1.pool._IDLE_BYTES", 85 * MIB)
+    end_converters()
+    pool = ConverterPool(1)
+    await convert(pool, article().encode())
+    (warm,) = converters(psutil.Process())
+    scripts = f"<script>state = '{'€' + 'x' * 20_000}'</script>" * 150
+    for page in range(3):
+        # What is remembered of new names lies above the page's memory, and pins it.
+        boxes = "".join(
+            f"<div class='tide high low neap spring p{page}-{box}'>Tide</div>" for box in range(500)
+        )
+        assert (await convert(pool, (article() + scripts + boxes).encode())).title == "Tide pools"
+    assert warm in converters(psutil.Process())
+    assert warm.memory_info().rss < 85 * MIB
+
+
 @pytest.mark.slow
 async def test_jobs_that_need_much_memory_run_one_at_a_time(monkeypatch):
     monkeypatch.setattr("webstack_tier1.pool._HEAVY_LANE_BYTES", 200 * MIB)

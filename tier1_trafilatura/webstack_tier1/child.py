@@ -1,8 +1,10 @@
 """A converter process: pickled jobs on standard input, pickled results on standard output.
 
 It writes one byte when it is ready. A site's first page may be waiting for that, so it imports little.
+Its argument is the resident size, in bytes, at which the pool would replace it.
 """
 
+import ctypes
 import gc
 import os
 import pickle
@@ -12,6 +14,7 @@ import signal
 import sys
 import threading
 from contextlib import redirect_stderr, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TextIO
 
 if TYPE_CHECKING:
@@ -88,10 +91,19 @@ def main() -> None:
             results.write(b".")
             while True:
                 results.flush()
-                results.write(pickle.dumps(worker.work(*pickle.load(jobs))))
+                result = pickle.dumps(worker.work(*pickle.load(jobs)))
+                _shrink_to(int(sys.argv[1]))
+                results.write(result)
     except Exception:
         _log_exception("uncaught_exception", log)
         sys.exit(1)
+
+
+def _shrink_to(resident_bytes: int) -> None:
+    """The allocator keeps what a large page has freed, and a new process costs as much as 25 pages."""
+    with suppress(OSError, AttributeError):  # Only Linux with glibc has both.
+        if int(Path("/proc/self/statm").read_bytes().split()[1]) * resource.getpagesize() >= resident_bytes:
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 def _take_streams() -> tuple[BinaryIO, BinaryIO, TextIO]:

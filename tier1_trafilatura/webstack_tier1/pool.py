@@ -40,7 +40,7 @@ _LIGHT_CPU_SECONDS = 1.0  # About 25 ordinary pages.
 _LIGHT_BYTES = 160 * MIB
 _ONE_PAGE_BYTES = 200 * MIB
 _HEAVY_LANE_BYTES = 2048 * MIB
-_IDLE_BYTES = 128 * MIB  # Twice a new process. The allocator returns little, so a larger one is replaced.
+_IDLE_BYTES = 128 * MIB  # Twice a new process. One that cannot shrink to this is replaced.
 _SMALL_BODY_BYTES = 256 * 1024
 _YIELD_SECONDS_PER_BYTE = 1 / 20_000  # Shortest first, but no job is passed for ever.
 _MAX_YIELD_SECONDS = 10
@@ -66,7 +66,7 @@ class _Child:
         self.used_at = time.monotonic()
         self.is_ready = False
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "webstack_tier1.child"],
+            [sys.executable, "-P", "-m", "webstack_tier1.child", str(_IDLE_BYTES)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | _CHILD_ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
