@@ -48,30 +48,29 @@ _REQUEST_ID = re.compile(r"\bID\b|^[\da-fA-F.:\s-]{7,}$")
 
 def observe(parsed: ParsedPage, document: Document) -> Evidence:
     page = parsed.tree
-    body = parsed.draft().select_one("body, frameset")
+    body = parsed.last_draft().select_one("body, frameset")
     assert body is not None  # The parser makes one of the two.
 
     scripts = Scripts(page)
     paywall = observe_paywall(parsed, scripts)
     if paywall == Paywall() and document.word_count >= AMPLE_WORDS and _has_long_article(body):
-        page_words = _estimate_words(_strip_to_visible(body))
-        return Evidence(
-            ample=True, page_words=page_words, gaps=find_gaps(body) if scripts.could_write else []
-        )
+        texts = _strip_to_visible(body)
+        gaps = find_gaps(body, texts) if scripts.could_write else []
+        return Evidence(ample=True, page_words=_estimate_words(texts), gaps=gaps)
 
     # What is not shown counts for these.
     title = " ".join(" ".join(title.text for title in page.select("title:not(svg *)")[:1]).split())[:300]
     markers = _markers(page, scripts, parsed.index)
     asks_for_scripts = any("javascript" in notice.text.lower() for notice in page.select("noscript"))
 
-    visible = _strip_to_visible(body)
+    texts = _strip_to_visible(body)
     own = read_outline(body)
 
     def shown(selector: str) -> list[Element]:
-        return [element for element in body.select(parsed.index.narrow(selector)) if element in own.elements]
+        return own.select(parsed.index.narrow(selector))
 
-    fields = [field for field in shown(_FIELD) if not field.matches(_NOT_A_FIELD)]
-    page_words = _estimate_words(visible)
+    inputs = shown(_FIELD)
+    fields = [field for field in inputs if not field.matches(_NOT_A_FIELD)]
     # These tell only on a page that has little else.
     is_small = own.substance < AMPLE_WORDS
     return Evidence(
@@ -79,8 +78,8 @@ def observe(parsed: ParsedPage, document: Document) -> Evidence:
         lines=own.lines,
         overlay=_dialog_lines(own) or _picture_lines(own),
         small_print=_small_print(own) if is_small else "",
-        page_words=page_words,
-        recovered_words=_recovered_words(document.markdown, visible) if is_small else 0,
+        page_words=_estimate_words(texts),
+        recovered_words=_recovered_words(document.markdown, " ".join(texts)) if is_small else 0,
         authorship=frozenset(_authorship(page, own))
         | ({"samples"} if _are_samples(shown(MARKUP.page.alert)) else set()),
         scripts=scripts.could_write,
@@ -89,11 +88,11 @@ def observe(parsed: ParsedPage, document: Document) -> Evidence:
         busy=bool(shown(MARKUP.page.busy)),
         redirects=_refreshes_elsewhere(page) or scripts.redirect,
         empty_content=is_small and _is_empty(shown(MARKUP.page.content)),
-        gaps=find_gaps(body) if scripts.could_write else [],
+        gaps=find_gaps(body, texts) if scripts.could_write else [],
         markers=markers,
         named_error=is_small and not fields and _is_named_error(body, shown(MARKUP.page.error)),
         locale_links=_count_locale_links(own) if is_small else 0,
-        captcha=_is_lone_captcha(shown(MARKUP.page.captcha), shown(_FIELD), fields),
+        captcha=_is_lone_captcha(shown(MARKUP.page.captcha), inputs, fields),
         password_field=any(field.matches("[type='password']") for field in fields),
         fields=len(fields),
         noindex=page.select_one("meta[name='robots' i][content*='noindex' i]") is not None,
@@ -113,14 +112,14 @@ def _has_long_article(body: Element) -> bool:
     return False
 
 
-def _strip_to_visible(body: Element) -> str:
-    """Remove drawings and lists of options, and give the text that is left."""
-    return " ".join(body.remove(_NOT_TEXT).strings)
+def _strip_to_visible(body: Element) -> list[str]:
+    """Remove drawings and lists of options, and give the texts that are left."""
+    return list(body.remove(_NOT_TEXT).stripped_strings)
 
 
-def _estimate_words(text: str) -> int:
+def _estimate_words(texts: list[str]) -> int:
     """From an even sample: counting them all by script would take longer than parsing the page."""
-    pieces = text.split()
+    pieces = " ".join(texts).split()
     step = len(pieces) // _SAMPLE_PIECES + 1
     return count_words(" ".join(pieces[::step])) * step
 
@@ -131,7 +130,7 @@ def _dialog_lines(own: Outline) -> list[Line]:
 
 def _picture_lines(own: Outline) -> list[Line]:
     """Some error pages are one picture, with the message as its description."""
-    texts = [text[:300] for element in own.elements if (text := element.attr("alt"))]
+    texts = [text[:300] for element in own.select("[alt]") if (text := element.attr("alt"))]
     return [Line(role="text", text=text, words=count_words(text)) for text in texts[:MAX_OVERLAYS]]
 
 
@@ -160,13 +159,12 @@ def _recovered_words(markdown: str, visible: str) -> int:
 
 
 def _authorship(page: turbohtml.Document, own: Outline) -> Iterator[Authorship]:
-    tags = {element.tag for element in own.elements}
     has_text = any(line.role != "quote" for line in own.lines)
-    if has_text and any(_is_example(element) for element in own.elements):
+    if has_text and any(map(_is_example, own.select("pre, code"))):
         yield "code"
-    if any(element.tag == "ol" and count_words(element.text) >= 3 * PROSE_WORDS for element in own.elements):
+    if any(count_words(steps.text) >= 3 * PROSE_WORDS for steps in own.select("ol")):
         yield "steps"
-    if "th" in tags:
+    if own.select("th"):
         yield "table"
     if sum(_opens_section(*pair) for pair in pairwise(own.lines)) >= 3:
         yield "sections"
@@ -176,7 +174,7 @@ def _authorship(page: turbohtml.Document, own: Outline) -> Iterator[Authorship]:
 
 def _is_example(element: Element) -> bool:
     """Code in a block or a sentence. Error pages set a request's id or a bare error name as code, too."""
-    if element.tag not in ("pre", "code") or not element.text.strip() or _REQUEST_ID.search(element.text):
+    if not element.text.strip() or _REQUEST_ID.search(element.text):
         return False
     sentence = element.closest("p, li, dd")
     return element.tag == "pre" or (sentence is not None and count_words(sentence.text[:500]) >= PROSE_WORDS)
@@ -226,7 +224,7 @@ def _is_lone_captcha(captchas: list[Element], inputs: list[Element], fields: lis
 
 
 def _count_locale_links(own: Outline) -> int:
-    addresses = {(element.attr("href") or "").lower() for element in own.elements if element.tag == "a"}
+    addresses = {(link.attr("href") or "").lower() for link in own.select("a")}
     return sum(bool(_LOCALE_FRONT.fullmatch(address)) for address in addresses)
 
 

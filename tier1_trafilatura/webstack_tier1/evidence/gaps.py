@@ -32,9 +32,9 @@ _BLANK = re.compile(r"[\s\-–—.…?]*|\s*\{\{.*\}\}\s*")
 _POSITIVE = re.compile(r"[\d.,\s]*[1-9][\d.,\s]*[%kKM]?\+?")
 
 
-def find_gaps(body: Element) -> list[Gap]:
-    """`body` must already be rid of scripts and hidden elements."""
-    found = islice(chain(_tables(body), _placeholders(body), _spinners(body)), _MAX_CANDIDATES)
+def find_gaps(body: Element, texts: list[str]) -> list[Gap]:
+    """`body` must already be rid of scripts and hidden elements. `texts` are its stripped strings."""
+    found = islice(chain(_tables(body), _placeholders(body, texts), _spinners(body)), _MAX_CANDIDATES)
     return [gap for element, gap in found if _is_content(element, body)]
 
 
@@ -67,12 +67,10 @@ def _is_slot(cell: Element) -> bool:
     return bool(cell.attr("id") or cell.select_one("[id]")) or "{{" in cell.text
 
 
-def _placeholders(body: Element) -> Iterator[tuple[Element, Gap]]:
+def _placeholders(body: Element, all_texts: list[str]) -> Iterator[tuple[Element, Gap]]:
     # Most pages have no such text, and strings are cheaper to look through than elements.
     texts = {
-        text
-        for text in set(body.stripped_strings)
-        if len(text) <= _MAX_PLACEHOLDER_CHARS and _could_hold_a_place(text)
+        text for text in set(all_texts) if len(text) <= _MAX_PLACEHOLDER_CHARS and _could_hold_a_place(text)
     }
     if not texts:
         return

@@ -1,17 +1,17 @@
 """A page's own text as lines, told from its navigation, its footer and its dialogs."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import repeat
 
 from turbohtml import Element, Node, Text
 
 from webstack_common.evidence import AMPLE_WORDS, Line, Role
 from webstack_common.words import count_words
 from webstack_tier1.evidence.markup import MARKUP
-from webstack_tier1.html.dom import names
-from webstack_tier1.html.navigation import is_navigation
+from webstack_tier1.html.dom import label, names
+from webstack_tier1.html.navigation import is_navigation, may_be_navigation
 
 MAX_LINES = 600
 MAX_LINE_CHARS = 2000
@@ -37,12 +37,17 @@ _SMALL_PRINT = re.compile(r"©|all rights reserved")
 
 @dataclass
 class Outline:
+    root: Element
     lines: list[Line] = field(default_factory=list)
     elements: dict[Element, int] = field(default_factory=dict)
     """Each element of the page's own, with the number of lines before it."""
     overlays: list[Element] = field(default_factory=list)
     navigation: list[Element] = field(default_factory=list)
     substance: float = 0
+
+    def select(self, selector: str) -> list[Element]:
+        """Among the page's own elements."""
+        return [element for element in self.root.select(selector) if element in self.elements]
 
     def end_line(self, pieces: list[tuple[Role, str]]) -> None:
         for role, text in _lines_of(pieces):
@@ -74,32 +79,34 @@ def _lines_of(pieces: list[tuple[Role, str]]) -> list[tuple[Role, str]]:
 
 def read_outline(root: Element) -> Outline:
     """`root` must already be rid of scripts and hidden elements."""
-    found = Outline()
+    found = Outline(root)
     spine = _spine(root)
     pieces: list[tuple[Role, str]] = []
-    # A stack, since pages nest deeper than Python recurses. None marks the end of a block.
-    stack: list[tuple[Node | None, Role]] = [(root, "text")]
+    # A stack, since pages nest deeper than Python recurses. Each entry has the children still to visit,
+    # their role, and whether a block ends with them.
+    stack: list[tuple[Iterator[Node], Role, bool]] = [(iter([root]), "text", False)]
     while stack and found.substance < AMPLE_WORDS:
-        node, role = stack.pop()
-        if isinstance(node, Text):
-            if pieces or not node.data.isspace():
-                pieces.append((role, node.data))
-        elif node is None:
-            if pieces:
-                found.end_line(pieces)
-        elif isinstance(node, Element) and (node in spine or not _is_set_aside(node, found)):
-            tag = node.tag
-            if tag not in _INLINE:
-                if pieces:
+        children, role, is_block = stack[-1]
+        for node in children:
+            if type(node) is Text:
+                if pieces or not node.data.isspace():
+                    pieces.append((role, node.data))
+            elif type(node) is Element and (node in spine or not _is_set_aside(node, found)):
+                tag = node.tag
+                if pieces and tag not in _INLINE:
                     found.end_line(pieces)
-                stack.append((None, role))
-            found.elements[node] = len(found.lines)
-            if tag == "input" and node.attr("type") in ("submit", "button"):
-                pieces.append(("button", node.attr("value") or ""))
-            inner = _ROLES.get(tag, role) if role in ("text", "heading") else role
-            if tag == "form" and _is_login_box(node):
-                inner = "button"
-            stack.extend(zip(reversed(node.children), repeat(inner)))
+                found.elements[node] = len(found.lines)
+                if tag == "input" and node.attr("type") in ("submit", "button"):
+                    pieces.append(("button", node.attr("value") or ""))
+                inner = _ROLES.get(tag, role) if role in ("text", "heading") else role
+                if tag == "form" and _is_login_box(node):
+                    inner = "button"
+                stack.append((iter(node), inner, tag not in _INLINE))
+                break
+        else:
+            stack.pop()
+            if is_block and pieces:
+                found.end_line(pieces)
     return found
 
 
@@ -120,18 +127,22 @@ def _spine(root: Element) -> set[Node]:
     return spine
 
 
-@lru_cache(maxsize=4096)
-def _names_an_overlay(label: str) -> bool:
-    return bool(_OVERLAY_WORD.search(label) and _OVERLAY_NAME.search(label))
+@lru_cache(maxsize=1024)
+def _seems(tag: str, role: str | None, name: str) -> tuple[bool, bool]:
+    """Whether an element is an overlay, and whether it may be navigation."""
+    name = name.lower()
+    is_named = bool(_OVERLAY_WORD.search(name) and _OVERLAY_NAME.search(name))
+    return is_named or tag == "dialog" or role in ("dialog", "alertdialog"), may_be_navigation(
+        tag, role, name
+    )
 
 
 def _is_set_aside(element: Element, found: Outline) -> bool:
-    tag, role = element.tag, element.attr("role")
-    label = f"{element.attr('class') or ''} {element.attr('id') or ''}".lower()
-    if tag == "dialog" or role in ("dialog", "alertdialog") or _names_an_overlay(label):
+    is_overlay, is_suspect = _seems(element.tag, element.attr("role"), label(element))
+    if is_overlay:
         found.overlays.append(element)
         return True
-    if is_navigation(element):
+    if is_suspect and is_navigation(element):
         found.navigation.append(element)
         return True
     return False

@@ -36,7 +36,7 @@ class Scripts:
     def mention(self, markers: list[str]) -> bool:
         return any(marker in self._all for marker in markers)
 
-    @property
+    @cached_property
     def could_write(self) -> bool:
         return any(not _has(address, MARKUP.scripts.passive) for address in self._addresses) or any(
             _has(code, MARKUP.scripts.writing)

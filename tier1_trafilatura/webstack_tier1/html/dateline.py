@@ -73,13 +73,17 @@ def _dated(visible: Document) -> Iterator[Element]:
     for node in (visible.select_one("body") or Element("body")).descendants:
         if type(node) is Text:
             text = node.data
-            if ("20" in text or "19" in text) and len(text) < _MAX_DATED_CHARS and node.parent not in seen:
+            if _may_hold_year(text) and len(text) < _MAX_DATED_CHARS and node.parent not in seen:
                 seen.add(parent := node.parent)
                 if isinstance(parent, Element) and parent.tag != "body":
                     yield parent
         elif marked and node in marked and isinstance(node, Element):
             seen.add(node)
             yield node
+
+
+def _may_hold_year(text: str) -> bool:
+    return "20" in text or "19" in text
 
 
 def date_in_head(tree: Document) -> Dates:
@@ -115,7 +119,7 @@ def _leads_away(heading: Element) -> bool:
 
 def _line(node: Node) -> tuple[Element, str] | None:
     """A text that may be a dateline, with its element."""
-    if isinstance(node, Text) and _DAY_AND_YEAR.search(text := plain(node)):
+    if isinstance(node, Text) and _may_hold_year(node.data) and _DAY_AND_YEAR.search(text := plain(node)):
         element = node.parent
     elif isinstance(node, Element) and node.attr("datetime"):
         element, text = node, plain(node)

@@ -59,9 +59,9 @@ class Metadata:
 def read_meta_tags(tree: Document) -> dict[str, list[str]]:
     tags: dict[str, list[str]] = {}
     for meta in tree.select("meta[content]"):
-        keys = {meta.attr(name) for name in ("name", "property", "http-equiv")}
-        if not meta.closest("body [itemscope]"):
-            keys.add(meta.attr("itemprop"))
+        keys = set(map(meta.attr, ("name", "property", "http-equiv")))
+        if (key := meta.attr("itemprop")) and not meta.closest("body [itemscope]"):
+            keys.add(key)
         if content := _clean(meta.attr("content")):
             for key in filter(None, keys):
                 tags.setdefault(key.strip().lower(), []).append(content)

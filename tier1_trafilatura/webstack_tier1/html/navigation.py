@@ -30,18 +30,21 @@ _MAX_PARTS = 50
 _LONG_PROSE_CHARS = 2500
 
 
+def may_be_navigation(tag: str, role: str | None, name: str) -> bool:
+    """`name` is the element's label, in lower case."""
+    return _is_marked(tag, role) or bool(_TELLING.search(name) and _is_named(name))
+
+
 def is_navigation(element: Element) -> bool:
     """Whether the element belongs to the site, and would stand on its other pages too."""
-    tag, role = element.tag, element.attr("role")
-    is_marked = tag in _TAGS or role in _ROLES
-    name = label(element).lower()
-    if not (is_marked or (_TELLING.search(name) and _is_named(name))):
+    tag, role, name = element.tag, element.attr("role"), label(element).lower()
+    if not may_be_navigation(tag, role, name):
         return False
     if element.select_one("h1, main, [role=main]") or element.matches(_CONTENT):
         return False
     if tag == "nav" or role in ("navigation", "contentinfo", "menu", "search"):
         return True
-    if is_marked and not element.closest(_CONTENT):
+    if _is_marked(tag, role) and not element.closest(_CONTENT):
         return True
     chars = _chars(element)
     link_chars = sum(map(_chars, element.select("a")))
@@ -53,6 +56,10 @@ def is_navigation(element: Element) -> bool:
     # A name can mislead, and no footer is as long as an article.
     is_brief = chars - link_chars < _LONG_PROSE_CHARS
     return is_brief and bool(_NAMED.search(name)) and not element.closest(_CONTENT)
+
+
+def _is_marked(tag: str, role: str | None) -> bool:
+    return tag in _TAGS or role in _ROLES
 
 
 @lru_cache(maxsize=1024)

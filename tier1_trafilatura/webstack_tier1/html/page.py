@@ -78,6 +78,12 @@ class ParsedPage:
     def draft(self) -> Document:
         return copy(self.visible)
 
+    def last_draft(self) -> Document:
+        """Spares the copy. Whoever asks for `visible` after this has it made anew."""
+        tree = self.visible
+        del self.visible
+        return tree
+
     @cached_property
     def hints(self) -> Hints:
         kinds = [*self.tags.get("og:type", []), *(name for item in self.items for name in types_of(item))]

@@ -1,7 +1,7 @@
 """A page's title: its headline where that is what the page is about, or else what its tags state."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 
 from turbohtml import Document, Element, Text
@@ -25,24 +25,26 @@ def find_headline(visible: Document, stated: Sequence[str], site_names: Sequence
     stated = [without_site(title, site_names) for title in stated]
     titles = list(map(words_of, stated))
     openings = {_letters(_SEPARATOR.split(title, maxsplit=1)[0]) for title in stated}
+
+    def fitted(selector: str) -> Iterator[tuple[Element, str, list[float]]]:
+        for heading in visible.select(selector)[:_MAX_HEADINGS]:
+            if len(text := plain(heading)) <= _MAX_HEADLINE_CHARS and (words := words_of(text)):
+                yield heading, text, [2 * len(words & title) / (len(words) + len(title)) for title in titles]
+
     best, best_fit = None, 0.0
-    for heading in visible.select("h1")[:_MAX_HEADINGS] + visible.select("h2, h3")[:_MAX_HEADINGS]:
-        text = plain(heading)
-        if len(text) > _MAX_HEADLINE_CHARS or _letters(text) in sites or not (words := words_of(text)):
+    for heading, text, fits in fitted("h1"):
+        if (letters := _letters(text)) in sites:
             continue
-        if not titles and heading.tag == "h1":
+        if not titles:
             return heading
-        fits = [2 * len(words & title) / (len(words) + len(title)) for title in titles] or [0]
-        if heading.tag != "h1":
-            fit = fits[0] * (fits[0] >= _MIN_LESSER_FIT)
-        elif (fits[0] and max(fits) >= _MIN_FIT) or _letters(text) in openings:
-            fit = max(fits) + 0.5
-            if _is_masthead(heading) and _letters(text) not in openings:
-                fit = 0.5  # Any other `h1` that fits is the page's own.
-        else:
-            continue
-        if fit > best_fit:
-            best, best_fit = heading, fit
+        if (fits[0] and max(fits) >= _MIN_FIT) or letters in openings:
+            # Any other `h1` that fits is the page's own.
+            fit = 0.5 if letters not in openings and _is_masthead(heading) else max(fits) + 0.5
+            if fit > best_fit:
+                best, best_fit = heading, fit
+    for heading, text, fits in fitted("h2, h3") if titles and best_fit < 1 else ():
+        if fits[0] >= _MIN_LESSER_FIT and fits[0] > best_fit and _letters(text) not in sites:
+            best, best_fit = heading, fits[0]
     return best
 
 
