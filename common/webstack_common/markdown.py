@@ -5,11 +5,16 @@ import re
 OPENING_FENCE = r"[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)])[ ]++)?(?:`{3,}+(?![^\n`]*+`)|~{3,}+)"
 """A pattern for the start of a line, which may be in a quotation or a list."""
 
+LINK_URL = r"(?:[^()\s\\]++|\\\S?|\([^()\s]*+\))*+"
+"""A pattern for a link's address, unless that stands in angle brackets."""
+
 _FENCE_LINE = re.compile(rf"^({OPENING_FENCE}).*+", re.M)
-_TARGET = r"""\((?:<[^<>\n]*+>|(?:[^()\s]++|\([^()\s]*+\))*+)(?: "[^"\n]*+")?\)"""
+_TARGET = rf"""\((?P<url><[^<>\n]*+>|{LINK_URL})(?:[ ]"[^"\n]*+")?\)"""
 _LINK_END = re.compile(rf"\]{_TARGET}")
 _IMAGE = re.compile(rf"!(?<!\\!)\[(?:[^\[\]\\]|\\.)*+\]{_TARGET}")
-_LINK = re.compile(rf"(?<!\\)!?\[((?:[^\[\]\\]|\\.|\[[^\[\]]*+\])*+)\]{_TARGET}")
+
+LINK = re.compile(rf"(?<!\\)!?\[(?P<text>(?:[^\[\]\\]++|\\.|\[[^\[\]]*+\])*+)\]{_TARGET}")
+"""A link or an image. Its pattern may be part of a verbose one."""
 
 
 def without_link_targets(markdown: str) -> str:
@@ -19,7 +24,7 @@ def without_link_targets(markdown: str) -> str:
 
 def without_links(markdown: str) -> str:
     """Each link and image, even one in a link, leaves its text. Other brackets stay, as in `read [-r]`."""
-    return _LINK.sub(r"\1", _LINK.sub(r"\1", markdown))
+    return LINK.sub(r"\1", LINK.sub(r"\1", markdown)) if "](" in markdown else markdown
 
 
 def without_images(markdown: str) -> str:

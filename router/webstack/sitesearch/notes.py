@@ -9,6 +9,7 @@ from ada_url import join_url
 
 from webstack.digest.interrupt import checked
 from webstack.digest.layout import blocks_of
+from webstack_common.markdown import LINK, without_links
 from webstack_common.wire import Document
 
 PASSAGE_CHARS = 1200
@@ -18,7 +19,6 @@ CONTEXT_CHARS = 300
 MOST_LINKS_IN_CONTEXT = 4
 """The words around more than these say nothing of any one."""
 
-_LINK = re.compile(r"!?\[((?:[^\[\]\n\\]|\\.){0,200}+)\]\(<?((?:[^\s()<>]|\([^\s()]*+\))++)[^)\n]{0,300}+\)")
 _MARKUP = re.compile(r"\\(?=[^\w\s]|_)|\*\*|[`¶]|\|(?: ?:?-{3,}+:? ?\|)++")
 
 
@@ -76,7 +76,8 @@ def page_notes(url: str, document: Document, *, with_context: bool = False) -> I
             texts.append(plain_text(block))
         else:
             for line in checked(block.split("\n")):
-                links = [link for link in _LINK.findall(line) if not link[1].startswith((url + "#", "#"))]
+                links = [(label, target.strip("<>")) for label, target in LINK.findall(line)]
+                links = [link for link in links if not link[1].startswith((url + "#", "#"))]
                 words = plain_text(line)
                 # A line of a contents page is about the page that it links to.
                 if 2 * sum(len(label) for label, _ in links) < len(words.strip(" -*|")):
@@ -109,4 +110,4 @@ def heading_of(block: str) -> tuple[int, str]:
 
 
 def plain_text(markdown: str) -> str:
-    return _MARKUP.sub("", _LINK.sub(r"\1", markdown) if "](" in markdown else markdown)
+    return _MARKUP.sub("", without_links(markdown))

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import ada_url
 
+from webstack_common.markdown import LINK, LINK_URL
 from webstack_common.wire import Link
 
 _CODE = r"""
@@ -15,23 +16,20 @@ _CODE = r"""
       | (?<![`\\])(?P<ticks>`++)[^\n]{1,1000}?(?<!`)(?P=ticks)(?!`)
       | (?<=\n\n)(?:(?:[ ]{4}|\t)[^\n]*+\n?)++
     )"""
-_TARGET = r"(?:[^\s()\\]|\\\S|\([^\s()]*+\)){1,2000}+"
-_TEXT = r"(?:[^\[\]\\]|\\.|\[[^\[\]]{0,300}+\]){0,500}+"
-_LINK = rf"""(?<!\\)!?\[(?P<text>{_TEXT})\]\((?P<url>{_TARGET})(?:[ ]"[^"\n]{{0,300}}")?\)"""
 _FLAGS = re.M | re.S | re.X
 _TO_TIDY = re.compile(
     rf"""{_CODE}
     | (?P<comment><!--(?:(?!<!--|-->).)*+-->)
-    | (?<=\]\()(?P<inline>(?!<){_TARGET})
+    | (?<=\]\()(?P<inline>(?!<){LINK_URL})
     | (?P<opening>^[ ]{{0,3}}\[(?!\^)[^\]\n]{{1,200}}\]:[ ]++(?=[^\s<]++(?:[ ]++["'(]|[ ]*+$))
         | [ ](?:href|src)="
       )(?P<other>[^\s"]++)
     """,
     _FLAGS,
 )
-_LINKS = re.compile(f"{_CODE}|{_LINK}", _FLAGS)
+_LINKS = re.compile(f"{_CODE}|{LINK.pattern}", _FLAGS)
 _EVERY_LINK = re.compile(
-    rf"""{_CODE}|{_LINK}
+    rf"""{_CODE}|{LINK.pattern}
     | ^[ ]{{0,3}}\[(?!\^)(?P<label>[^\]\n]{{1,200}})\]:[ ]++<?(?P<defined>[^\s<>]++)
     | (?:<|<a[ ]href=")(?P<bare>https?://[^\s<>"]++)
     """,
@@ -71,7 +69,7 @@ def without_targets(markdown: str) -> str:
 def links_of(markdown: str) -> list[Link]:
     texts: dict[str, str] = {}
     for found in _EVERY_LINK.finditer(markdown):
-        url = found["url"] or found["defined"] or found["bare"] or ""
+        url = (found["url"] or found["defined"] or found["bare"] or "").strip("<>")
         if url.startswith(("http://", "https://")) and not found[0].startswith("!"):
             texts.setdefault(url, found["text"] or found["label"] or "")
     return [Link(url=url, text=text) for url, text in texts.items()]
