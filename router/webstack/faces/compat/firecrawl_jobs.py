@@ -13,7 +13,8 @@ from pydantic.alias_generators import to_camel
 from webstack.crawl.store import StoredJob
 from webstack.faces.advice import fit
 from webstack.faces.compat.fields import Fields, validating
-from webstack.faces.compat.firecrawl import FIRECRAWL, ScrapeOptions, page_document
+from webstack.faces.compat.firecrawl import FIRECRAWL, page_document
+from webstack.faces.compat.firecrawl_fields import ScrapeOptions
 from webstack.faces.compat.wording import TERMS, explain
 from webstack.faces.http.dialect import caller_of, own_url, stack_of
 from webstack.faces.http.routes import JsonAnswer
