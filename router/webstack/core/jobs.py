@@ -3,7 +3,7 @@
 import json
 import re
 import uuid
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Coroutine, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial, wraps
@@ -233,15 +233,15 @@ class JobService:
         return job
 
     @_or_failure
-    async def delete_signed_in(self, origins: Collection[str] | None) -> int | Failure:
-        """The jobs that hold pages read with these logins, or with any. Gives their number."""
+    async def delete_signed_in(self, is_meant: Callable[[str], bool]) -> int | Failure:
+        """The jobs that hold pages read with the login of such an origin. Gives their number."""
         database = self.host.database
         ids = (
-            await database.read(partial(self.host.store.with_logins, origins=origins))
+            await database.read(partial(self.host.store.with_logins, is_meant=is_meant))
             if database.exists
             else []
         )
-        for job_id in ids:
+        for job_id in reversed(ids):  # After a failure, a later run is still found by its earlier one.
             if isinstance(failure := await self.delete(job_id), Failure) and failure is not NO_JOB:
                 return failure
         return len(ids)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from typing import Protocol
 
 from webstack.core.jobs import JobService
@@ -18,6 +19,9 @@ from webstack_common.wire import Component
 
 _SEALED_OTHERWISE = (
     "Logins that cannot be opened, since another secret sealed them or a newer release wrote them: {}."
+)
+_JOBS_REMAIN = (
+    "The login is gone, but jobs that used it may remain. Forget it again once they can be reached."
 )
 _NO_MATCH = Failure(Reason.NOT_FOUND, "No login is kept for that site. `webstack logins list` shows them.")
 
@@ -80,28 +84,29 @@ class LoginDesk:
         named = None if request.site == "*" else parse_target(request.site)
         if isinstance(named, Failure):
             return named
+        is_meant = partial(_is_meant, named, request.site)
         try:
             logins, _ = await self.kept.all()
-            chosen = [login for login in logins if not named or _is_meant(login, named, request.site)]
+            chosen = [login for login in logins if is_meant(login.origin)]
             cached_rows = sum([await self.kept.forget(login) for login in chosen])
             if not named:
                 await self.kept.vault.clear()
         except VaultError as error:
             return _unavailable(error)
-        if named and not chosen:
+        # Even with no login left, so that a second try finishes what an outage has cut short.
+        if isinstance(jobs := await self.jobs.delete_signed_in(is_meant), Failure):
+            return Failure(jobs.reason, f"{_JOBS_REMAIN} {jobs.message}")
+        if named and not (chosen or jobs):
             return _NO_MATCH
-        origins = [login.origin for login in chosen]
-        if isinstance(jobs := await self.jobs.delete_signed_in(origins if named else None), Failure):
-            return Failure(
-                jobs.reason, f"The login is gone, but jobs that used it may remain. {jobs.message}"
-            )
-        return ForgottenLogins(origins=origins, cached_rows=cached_rows, jobs=jobs)
+        return ForgottenLogins(origins=[login.origin for login in chosen], cached_rows=cached_rows, jobs=jobs)
 
 
-def _is_meant(login: Login, named: Target, typed: str) -> bool:
-    home = parse_target(login.origin)
+def _is_meant(named: Target | None, typed: str, origin: str) -> bool:
+    if not named:
+        return True
+    home = parse_target(origin)
     if "://" in typed or isinstance(home, Failure):
-        return login.origin == named.origin
+        return origin == named.origin
     return named.host in parents(home.host) and (named.port == home.port or f":{named.port}" not in typed)
 
 

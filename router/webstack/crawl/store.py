@@ -1,6 +1,6 @@
 """Jobs and their results in the database. Each function runs inside a transaction."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -103,12 +103,11 @@ class JobStore:
     def with_work(self, db: Transaction) -> list[StoredJob]:
         return self._select(db, "has_work = 1 ORDER BY created_at")
 
-    def with_logins(self, db: Transaction, origins: Collection[str] | None) -> list[str]:
-        """Those that read with one of these logins, or with any, and those that kept pages of theirs."""
+    def with_logins(self, db: Transaction, is_meant: Callable[[str], bool]) -> list[str]:
+        """Those that read with the login of such an origin, and then those that kept pages of theirs."""
         found: list[str] = []
         for job in self._select(db, "1 = 1 ORDER BY created_at"):
-            used = [origin for origin in job.progress.logins if origins is None or origin in origins]
-            if used or job.spec.previous in found:
+            if any(map(is_meant, job.progress.logins)) or job.spec.previous in found:
                 found.append(job.id)
         return found
 

@@ -53,6 +53,22 @@ async def test_forgetting_a_login_deletes_the_jobs_that_hold_its_pages(site, tmp
         assert (await stack.jobs.results(private.id, ResultsRequest())).reason == "not_found"
 
 
+async def test_forgetting_again_deletes_the_jobs_that_an_outage_left(site, tmp_path):
+    members_only(site)
+    request, jobs, aside = ForgetLoginsRequest(site=site.address), tmp_path / "jobs.db", tmp_path / "aside"
+    async with open_test_stack(site, data_dir=tmp_path) as stack:
+        await keep_login(stack, site.url())
+        await run(stack, urls=[site.url("/minutes")], login=True)
+    jobs.rename(aside)
+    jobs.write_text("not a database, " * 100)
+    async with open_test_stack(site, data_dir=tmp_path) as stack:
+        assert (await stack.logins.forget(request)).reason == "storage_unavailable"
+        assert (await stack.logins.list()).logins == []
+        aside.replace(jobs)
+        assert (await stack.logins.forget(request)).jobs == 1
+        assert (await stack.logins.forget(request)).reason == "not_found"
+
+
 async def test_results_are_sealed_outlive_the_cache_are_backed_up_and_expire(site, tmp_path, later):
     site.serve("/", page(SECRET, f"/{SECRET}", f"/dead?key={SECRET}", f"https://elsewhere.test/{SECRET}"))
     site.serve(f"/{SECRET}", page("Inner", text=SECRET))

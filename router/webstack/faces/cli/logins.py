@@ -79,12 +79,11 @@ def forget_logins(site: str | None, every: bool, as_json: bool) -> None:
     gone = _ask(lambda service: service.forget(ForgetLoginsRequest(site=site or "*")))
     if wants_json(as_json):
         print_json(gone)
-    elif gone.origins:
-        typer.echo(f"Forgot {', '.join(gone.origins)}. Cached rows removed: {gone.cached_rows:,}.")
-        if gone.jobs:
-            typer.echo(f"Jobs that held its pages, now deleted: {gone.jobs:,}.")
-    else:
-        typer.echo("No logins.")
+        return
+    forgot = f"Forgot {', '.join(gone.origins)}. Cached rows removed: {gone.cached_rows:,}."
+    typer.echo(forgot if gone.origins else "No logins.")
+    if gone.jobs:
+        typer.echo(f"Jobs that held pages read with a login, now deleted: {gone.jobs:,}.")
 
 
 def print_key() -> None:
