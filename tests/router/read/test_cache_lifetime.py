@@ -169,6 +169,15 @@ async def test_a_redirect_with_no_store_is_asked_again(stack, site):
         assert (await read(stack, site.serve("/latest", status=302, headers=headers))).title == name
 
 
+@pytest.mark.parametrize(("headers", "is_cached"), [({}, False), ({"cache-control": ""}, True)])
+async def test_tier_4s_page_is_stored_only_if_it_saw_that_it_may_be(site, headers, is_cached):
+    url = site.serve("/guarded", CHALLENGE, status=403)
+    with ScriptedWorker({"body": article(), "headers": headers}) as browser:
+        async with open_test_stack(site, tiers="1,4", tier4_url=browser.url(""), worker_token="x") as stack:
+            sources = [await read(stack, url) for _ in range(2)]
+    assert [(each.tier, each.from_cache) for each in sources] == [("camofox", False), ("camofox", is_cached)]
+
+
 async def test_a_browser_that_sees_no_headers_obeys_those_of_the_shell(site):
     url = site.serve("/app", SHELL, headers={"Cache-Control": "no-store"})
     with ScriptedWorker(article()) as browser:

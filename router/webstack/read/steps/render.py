@@ -90,14 +90,18 @@ class RenderStep(Step):
         page = await self._open(given, reset_profile=reset_profile)
         if isinstance(page, Failure):
             return page, False
-        shell = given.session.page  # Tier 4 may see no headers. A challenge's say nothing of the page.
-        if not page.headers and isinstance(shell, Snapshot) and not is_turned_away(given.evidence):
-            said = shell.headers.get("cache-control", "")
-            page = page.model_copy(update={"headers": {"cache-control": said}})
+        if not page.headers:
+            page = page.model_copy(update={"headers": {"cache-control": self._caching_unseen(given)}})
         given.session.later_page = page
         result = await self.examiner.examine(page, given.options, self.name, given.target.url)
         result = await Embeds(self.fetcher, self.examiner).complete(result, page, given, self.name)
         return result, page.profile_used
+
+    def _caching_unseen(self, given: StepInput) -> str:
+        """Tier 4 may see no headers, least of all `no-store`. A challenge's say nothing of the page."""
+        if isinstance(shell := given.session.page, Snapshot) and not is_turned_away(given.evidence):
+            return shell.headers.get("cache-control", "")
+        return "no-store" if self.name == Tier.CAMOFOX else ""
 
     async def _open(self, given: StepInput, *, reset_profile: bool) -> Snapshot | Failure:
         target, fetcher, browsing = given.target, self.fetcher, given.options.browsing or Browsing()
