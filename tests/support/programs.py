@@ -1,5 +1,6 @@
 """Outside programs that some tests need, and helpers for running servers."""
 
+import atexit
 import os
 import shutil
 import socket
@@ -36,9 +37,15 @@ def _go_without(name):
 
 
 def free_port():
-    """Below the range that the system hands out, where another test's connection could take it meanwhile."""
+    """Below the range that the system hands out, where another test's connection could take it meanwhile.
+
+    Its UDP twin is held to the end of the run, so no other test or worker is given the same number.
+    """
+    claim = socket.socket(type=socket.SOCK_DGRAM)
     while True:
         with suppress(OSError), socket.create_server(("127.0.0.1", 20_000 + randbelow(12_000))) as listener:
+            claim.bind(listener.getsockname())
+            atexit.register(claim.close)
             return listener.getsockname()[1]
 
 

@@ -3,8 +3,7 @@
 import pytest
 
 from tests.support.manual import manual_folder
-from tests.support.site import Site
-from tests.support.stack import open_test_stack, read
+from tests.support.stack import read
 
 PROSE = "<p>The harbour office keeps these notes for every pilot who brings a vessel in past the light.</p>"
 DRAUGHT = "Gives the depth of water that a loaded vessel needs in order to float."
@@ -44,18 +43,6 @@ SHAPES = {
         f"<table><tr><th>A<th>B<tr><td>1<td>{text}</table></div>"
     ),
 }
-
-
-@pytest.fixture(scope="module")
-def site():
-    with Site() as site:
-        yield site
-
-
-@pytest.fixture(scope="module")
-async def stack(site):
-    async with open_test_stack(site) as stack:
-        yield stack
 
 
 def serve(site, body):

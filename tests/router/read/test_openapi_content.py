@@ -4,20 +4,7 @@ import json
 
 import pytest
 
-from tests.support.site import Site
-from tests.support.stack import open_test_stack, read
-
-
-@pytest.fixture(scope="module")
-def site():
-    with Site() as site:
-        yield site
-
-
-@pytest.fixture(scope="module")
-async def stack(site):
-    async with open_test_stack(site) as stack:
-        yield stack
+from tests.support.stack import read
 
 
 def serve(site, operation=None, schemas=None, **more):
