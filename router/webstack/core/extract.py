@@ -45,6 +45,7 @@ class Extractor:
         is_each = isinstance(request, PagesRequest)
         targets: list[Target | Failure] = [Failure(Reason.SOURCE_LIMIT)] * len(request.urls)
         outcomes = [_PAST_THE_LIMIT] * len(request.urls)
+        asked: dict[int, ReadOptions] = {}
         changes: dict[int, Change | None] = {}
         trimmer = Trimmer(request, budget, self.reranker)
 
@@ -52,11 +53,10 @@ class Extractor:
             targets[index] = target
             if isinstance(target, Failure):
                 return Outcome(failure=target)
+            options = asked[index] = _options(request, target, budget, browsing)
             if not request.compare_to:
-                return await self.reader.read(target, budget, _options(request, target, budget))
-            compared = await self.comparer.compare(
-                target, request.compare_to, request.tag, budget, _options(request, target, budget)
-            )
+                return await self.reader.read(target, budget, options)
+            compared = await self.comparer.compare(target, request.compare_to, request.tag, budget, options)
             outcome, changes[index] = compared if is_each else compared.as_diff()
             return outcome
 
@@ -76,11 +76,11 @@ class Extractor:
         results = await trimmer.sources(outcomes, _all_for_each if is_each else share_fairly)
         for index, change in changes.items():
             results[index].change = change
-        for source, target, outcome in zip(results, targets, outcomes, strict=True):
+        for index, (source, target) in enumerate(zip(results, targets, strict=True)):
             if source.next_cursor and browsing and not is_each:
                 source.next_cursor, source.warnings = None, [*source.warnings, _NO_CURSOR]
             elif source.next_cursor and isinstance(target, Target) and not is_each:
-                await self.reader.keep_for_cursor(target, _options(request, target, budget), outcome)
+                await self.reader.keep_for_cursor(target, asked[index], outcomes[index])
         return ExtractResponse(results=results)
 
 
@@ -94,7 +94,9 @@ def _browsing(request: ExtractRequest) -> Browsing | None:
     return Browsing(request.actions, request.screenshot, request.extra_wait_ms, request.controls)
 
 
-def _options(request: ExtractRequest, target: Target, budget: Budget) -> ReadOptions:
+def _options(
+    request: ExtractRequest, target: Target, budget: Budget, browsing: Browsing | None
+) -> ReadOptions:
     convert = ConvertOptions(
         whole_page=request.whole_page,
         selector=request.selector or None,
@@ -103,7 +105,7 @@ def _options(request: ExtractRequest, target: Target, budget: Budget) -> ReadOpt
         css_schema=request.css_schema,
         raw=request.raw,
     )
-    if browsing := _browsing(request):  # With no login, and whole, since nothing of it is kept.
+    if browsing:  # With no login, and whole, since nothing of it is kept.
         return ReadOptions(convert, request.tier, browsing=browsing)
     max_age, store = (
         (request.max_age_seconds, request.store) if isinstance(request, PagesRequest) else (None, True)

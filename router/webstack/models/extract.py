@@ -79,7 +79,7 @@ class ExtractRequest(BudgetedRequest):
     """Give an OpenAPI file as it is written, and not as a manual. So does the tier `raw`."""
     login: bool = True
     """False reads as any visitor would, even where a login is kept for the URL's origin."""
-    actions: PageActions = Field(default=[], repr=False)
+    actions: PageActions = Field(default_factory=list, repr=False)
     """Done in a private browser before the page is read, once, and never cached."""
     screenshot: Annotated[ScreenshotOptions | None, BeforeValidator(_options_or_flag)] = None
     """`true`, or its options."""
@@ -127,10 +127,12 @@ class ExtractRequest(BudgetedRequest):
 
     @model_validator(mode="after")
     def _browsing_fits(self) -> Self:
+        if not self.browses:
+            return self
         check_waits(self.actions, self.extra_wait_ms)
-        if self.browses and self.tier not in (None, *BROWSERS):
+        if self.tier not in (None, *BROWSERS):
             raise ValueError("actions and screenshots need a browser's tier")
-        if (self.browses and self.cursor) or (self.actions and self.compare_to):
+        if self.cursor or (self.actions and self.compare_to):
             raise ValueError("a page that was acted on is not kept, so it has no cursor and no comparison")
         return self
 
