@@ -15,6 +15,7 @@ import anyio
 import structlog
 from anyio import to_thread
 
+from webstack.core.job_index import index_ahead
 from webstack.core.job_reads import Throttle
 from webstack.core.job_run import JobRun
 from webstack.crawl.database import JobDatabase, StorageError
@@ -214,6 +215,9 @@ class JobHost:
         )
         async with background_tasks() as chores, anyio.create_task_group() as work:
             chores.start_soon(self._beat, job)
+            has_time = start and self.visitor.fetcher.pacer.pace(start).gap_seconds
+            if has_time and request.store and not (request.login or job.status.is_over):
+                chores.start_soon(index_ahead, ledger, self.visitor.cache)
             if request.webhook and self.word_event:
                 sender = self.visitor.fetcher.sender
                 work.start_soon(

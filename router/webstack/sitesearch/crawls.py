@@ -8,7 +8,7 @@ from webstack.crawl.database import JobDatabase, StorageError, Transaction
 from webstack.crawl.records import StoredError, StoredPage
 from webstack.crawl.store import PAGE_KINDS, JobStore, StoredJob, StoredResult
 from webstack.digest.interrupt import run_stoppable
-from webstack.discover.scope import Scope, resolve
+from webstack.discover.scope import Scope, resolve, site_of
 from webstack.models.crawl import JobStatus
 from webstack.models.scope import Skip
 from webstack.models.search import SiteSource
@@ -69,6 +69,18 @@ class Crawls:
                 ids = list(statuses)
                 catalog.other_jobs.update(ids[ids.index(job_id) + 1 :])
 
+    async def index_ahead(self, job: StoredJob, after: int) -> int:
+        """Caches the parts that a running crawl has filled, for a question to its folder. Gives how far."""
+        if reach := _reach(job):
+            start, scope = reach
+            catalog = Catalog(resolve(job.progress.moved_to or start.url, start.url) or start, SiteList([]))
+            catalog.set_folder(scope.folder)
+            while after + _PAGES_IN_BATCH < job.progress.pages and (
+                part := await self._part(job, after, catalog)
+            ):
+                after = part[0]
+        return after
+
     async def _count_missed(self, catalog: Catalog, job: StoredJob) -> int:
         """Dead links are no pages."""
         missed, after, has_more = 0, 0, bool(job.progress.errors and _has_all(job, catalog))
@@ -98,7 +110,7 @@ class Crawls:
 
     async def _part(self, job: StoredJob, after: int, catalog: Catalog) -> tuple[int, NoteBatch] | None:
         """The next pages, and the number of the last. Cached, or each command would index them anew."""
-        key, home = f"{job.id} {after} {catalog.url}", catalog.home
+        key, home = f"{job.id} {after} {site_of(catalog.home)}{catalog.scope.folder}", catalog.home
         if entry := await self.cache.get(_KIND, key):
             last, _, packed = entry.payload.partition(b"\n")
             return int(last), await run_stoppable(partial(NoteBatch.from_bytes, packed))

@@ -7,16 +7,18 @@ import pytest
 from pydantic import ValidationError
 
 from tests.support import pages
-from tests.support.jobs import path_of, serve_robots
+from tests.support.jobs import path_of, serve_pages, serve_robots
 from tests.support.logins import SECRET_TEXT, carried, keep_login, members_only
+from tests.support.programs import wait_until
 from tests.support.stack import open_test_stack, read
 from tests.support.within import found, page, search
+from webstack.core import job_index
 from webstack.models.acquire import AcquireRequest
 from webstack.models.crawl import CrawlRequest
 from webstack.models.map import MapRequest
 from webstack.models.search import SearchRequest
 from webstack.read.target import parse_target
-from webstack.sitesearch import walk
+from webstack.sitesearch import crawls, walk
 from webstack.sitesearch.site_query import SiteQuery
 
 VARNISH = "Varnish the mast with three thin coats."
@@ -73,6 +75,28 @@ async def test_a_small_sites_lists_are_guessed_at_only_once_its_pages_lack_the_a
     assert response.results[0].title == "Harbour dues" and "may have more" in response.coverage.summary
     assert not [seen for seen in site.requests if "sitemap" in seen.path or "llms" in seen.path]
     assert await found(stack, manual, "leather collars") == ["/m/oars.html"]
+
+
+async def test_a_paced_crawl_is_indexed_as_it_runs(site, monkeypatch):
+    monkeypatch.setattr(job_index, "FROM_PAGES", 5)
+    monkeypatch.setattr(job_index, "_ROUND_SECONDS", 0.01)
+    monkeypatch.setattr(crawls, "_PAGES_IN_BATCH", 4)
+    url = serve_pages(site, 10)
+    site.serve("/p/2", page("Masts", VARNISH))
+    reached, index_ahead = [], crawls.Crawls.index_ahead
+
+    async def noting_how_far(*arguments):
+        reached.append(await index_ahead(*arguments))
+        return reached[-1]
+
+    monkeypatch.setattr(crawls.Crawls, "index_ahead", noting_how_far)
+    site.handle("/llms.txt", lambda last: wait_until(lambda: 8 in reached) and last.reply("", 404))
+    async with open_test_stack(site, site_gap_seconds=0.001) as stack:
+        await crawled(stack, url)
+        indexed, page_notes = [], crawls.page_notes
+        monkeypatch.setattr(crawls, "page_notes", lambda *a, **k: indexed.append(a[0]) or page_notes(*a, **k))
+        response = await search(stack, url, "varnish")
+    assert (response.results[0].title, response.coverage.pages_searched, len(indexed)) == ("Masts", 10, 2)
 
 
 async def test_a_books_index_leads_straight_to_the_page(stack, site):
