@@ -19,7 +19,7 @@ def serve_stdio() -> None:
     settings = read_settings()
     # The thread that reads standard input cannot be cancelled. Our children end when their pipes close.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    anyio.run(_serve, settings)
+    anyio.run(_serve, settings, backend_options={"use_uvloop": True})
 
 
 async def _serve(settings: Settings) -> None:
