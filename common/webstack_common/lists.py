@@ -1,6 +1,7 @@
 """How a list shows that it goes on. The browsers share the labels, so their patterns are JavaScript too."""
 
 import re
+from itertools import islice
 
 from pydantic import BaseModel, Field
 
@@ -54,7 +55,10 @@ COMMITS = (
 MAX_LABEL_CHARS = 60
 MIN_ROWS = 3
 
-MAX_SCRIPT_CHARS = 20_000  # A bundle has every word in it.
+MAX_SCRIPT_CHARS = 20_000
+"""A longer one is a bundle."""
+MAX_BUNDLE_BYTES = 512 * 1024
+_REACH_CHARS = 1200
 MORE_ROWS = (
     "A list or table on this page loads more rows as it is scrolled or paged. Only the first are here."
 )
@@ -78,12 +82,25 @@ class ListScripts(BaseModel, frozen=True):
 
     urls: list[str] = Field(repr=False)
     names: list[str]
-    """The ids, classes and tags by which a script would find the list."""
+    """The ids and classes by which a script would find the list."""
+    tag: str = ""
     has_button: bool = False
     """One follows the list, with a label that we do not know, so that no browser would press it."""
 
     def warning_from(self, script: str) -> str | None:
-        named = rf"""["'`#.]({"|".join(map(re.escape, self.names))})(?![\w(-])"""
+        if len(script) <= MAX_SCRIPT_CHARS:
+            return self._warning_from_part(script, [*self.names, self.tag])
+        # A bundle has every word in it, so only the code around a selector for this list counts.
+        names = "|".join(re.escape(name) for name in self.names if len(name) > 2)
+        found = re.finditer(rf"""(?:ById\(["'`]|["'`][#.])(?:{names})["'` ]""", script) if names else ()
+        parts = (
+            script[max(each.start() - _REACH_CHARS, 0) : each.end() + _REACH_CHARS]
+            for each in islice(found, 20)
+        )
+        return next(filter(None, (self._warning_from_part(part, self.names) for part in parts)), None)
+
+    def _warning_from_part(self, script: str, names: list[str]) -> str | None:
+        named = rf"""["'`#.]({"|".join(map(re.escape, filter(None, names)))})(?![\w(-])"""
         if not (re.search(named, script) and _ADDS_ROWS.search(script)):
             return None
         if _ON_SCROLL.search(script):

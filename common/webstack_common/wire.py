@@ -19,6 +19,7 @@ from webstack_common.evidence import Evidence, Quality
 from webstack_common.failures import Failure
 from webstack_common.lists import ListScripts
 from webstack_common.site_state import SiteState
+from webstack_common.styles import StyleDoubt
 
 
 class Wire(BaseModel):
@@ -59,6 +60,8 @@ class Snapshot(Wire):
     """What the page has and the body lacks, such as a frame that policy forbids or rows past a limit."""
     referred: dict[str, "Snapshot"] = Field(default={}, repr=False, exclude_if=lambda files: not files)
     """Of an OpenAPI file: the files that its references lead to, by the URL that was asked for."""
+    style_sheets: dict[str, str] = Field(default={}, repr=False, exclude_if=lambda sheets: not sheets)
+    """Those that the page links, by URL. They are only downloaded for a `StyleDoubt`."""
 
 
 class PageRequest(Wire):
@@ -155,6 +158,7 @@ class Document(Wire):
     has_more_rows: bool = Field(default=False, exclude_if=lambda has_more: not has_more)
     """A script adds rows to a list of the content as it is scrolled, or at a click."""
     list_scripts: ListScripts | None = Field(default=None, repr=False, exclude_if=_is_none)
+    style_doubt: StyleDoubt | None = Field(default=None, repr=False, exclude_if=_is_none)
     anchors: dict[str, int] = Field(default={}, repr=False)
     """A fragment (`install`, or a PDF's `page=3`) to the offset in `markdown` where it starts."""
     anchor_ends: dict[str, int] = Field(default={}, repr=False, exclude_if=lambda ends: not ends)

@@ -13,6 +13,7 @@ from webstack_common.lists import ListScripts
 from webstack_common.markdown import without_link_targets
 from webstack_tier1.html.dom import child_elements, label, plain
 from webstack_tier1.html.page import ParsedPage
+from webstack_tier1.totals import has_data_that_goes_on, is_said_to_be_longer
 
 _MAX_MARKS = 20
 _MAX_LISTS = 400
@@ -40,7 +41,12 @@ _OFF = (
     "[disabled], .disabled, [hidden], [aria-expanded], [aria-haspopup], [style*='display:none'], "
     "[style*='display: none']"
 )
-_WAITS = "[aria-busy=true], turbo-frame[loading=lazy], progress:not([value]), img[src*=load i][src$='.gif']"
+_WAITS = (
+    "[aria-busy=true], turbo-frame[loading=lazy], progress:not([value]), img[src*=load i][src$='.gif'], "
+    "[x-intersect], [phx-viewport-bottom], svg:has(animateTransform), "
+    "div:is([style*='height:1px'], [style*='height: 1px'], [class=h-px], [class=h-1])"
+    ":not([style*=background])"
+)
 _NO_MARK = "a, i, button, form, img:not([src$='.gif']), svg *, dialog, [role=dialog]"
 _UNFOLDS = re.compile(
     r"toggle|collaps|expand|dropdown|menu|modal|popup|tooltip|comment|lazy|(page|pre)-?load", re.I
@@ -62,6 +68,8 @@ _SAYS_LOADING = re.compile(
     r"|cargando|carregando|caricamento|laden|ładowanie|загрузка|(正在)?加[载載]|読み込み中|로딩|불러오는)",
     re.I,
 )
+_PLACED = re.compile(r"(?:translateY\(|(?<![\w-])top\s*:\s*)(\d{1,9})")
+_HEIGHT = re.compile(r"(?<![\w-])height\s*:\s*(\d{1,9})(?:\.\d+)?px")
 _NONE = re.compile(r"false|0|null|none|", re.I)
 _SERVER_PAGES = re.compile(r"[dD]ataTable\([^;]{0,2000}?\b(?:serverSide|ajax)\b")
 _LIBRARY = re.compile(r"jquery|bootstrap|modernizr|polyfill|analytics|highlight|prism|mathjax|katex", re.I)
@@ -72,8 +80,8 @@ def inline_scripts(page: ParsedPage) -> Iterator[str]:
     return (text for text in texts if len(text) <= lists.MAX_SCRIPT_CHARS)
 
 
-def find_more_rows(page: ParsedPage, markdown: str) -> bool | ListScripts:
-    """Whether the page has more rows, or the scripts that would tell."""
+def find_more_rows(page: ParsedPage, markdown: str, *, has_pager: bool) -> bool | ListScripts:
+    """Whether the page has more rows, or the scripts that would tell. A pager explains a larger total."""
     if page.rendered or not _may_change(page):
         return False
     if any(_is_content(_rows(suspect), markdown) for suspect in _declared(page)):
@@ -91,8 +99,26 @@ def find_more_rows(page: ParsedPage, markdown: str) -> bool | ListScripts:
             _shows_more(e) or _is_end_mark(e) for e in after
         ):
             return True
+        if _is_windowed(rows) or (not has_pager and _has_a_larger_total(page, rows)):
+            return True
         main_rows = max(main_rows, rows, key=len)
     return _scripts_to_ask(page, main_rows) or False
+
+
+def _has_a_larger_total(page: ParsedPage, rows: list[Element]) -> bool:
+    if rows[0].tag in ("p", "section"):
+        return False
+    if is_said_to_be_longer(rows, _holders(rows)):
+        return True
+    first, last = _longest_words(rows[0]), _longest_words(rows[-1])
+    return bool(first and last) and has_data_that_goes_on(page, len(rows), first, last)
+
+
+def _is_windowed(rows: list[Element]) -> bool:
+    """Only the rows in view are there, each at its place in a box as tall as the whole list."""
+    place = _PLACED.search(rows[-1].attr("style") or "")
+    heights = (_HEIGHT.search(holder.attr("style") or "") for holder in _holders(rows)[:2]) if place else ()
+    return place is not None and any(height and int(height[1]) > 2 * int(place[1]) > 0 for height in heights)
 
 
 def _may_change(page: ParsedPage) -> bool:
@@ -234,7 +260,7 @@ def _is_end_mark(element: Element) -> bool:
 
 
 def _scripts_to_ask(page: ParsedPage, rows: list[Element]) -> ListScripts | None:
-    """A site with many scripts has bundles, whose text tells nothing."""
+    """A site with many scripts would take too many downloads."""
     if len(rows) < _LEAST_UNMARKED_ROWS or max(len(plain(row)) for row in rows) > _MAX_UNMARKED_ROW_CHARS:
         return None
     linked = filter(None, (page.resolver.web(each.attr("src")) for each in page.tree.select("script[src]")))
@@ -246,4 +272,4 @@ def _scripts_to_ask(page: ParsedPage, rows: list[Element]) -> ListScripts | None
         return None
     names = [name for holder in holders for name in label(holder).split()[:8]]
     has_button = any(e.matches(_STAYS) and _control_label(e) and not e.closest("form") for e in _after(rows))
-    return ListScripts(urls=urls, names=[*names, holders[0].tag], has_button=has_button)
+    return ListScripts(urls=urls, names=names, tag=holders[0].tag, has_button=has_button)

@@ -37,7 +37,7 @@ def note_unread(document: Document, page: ParsedPage, options: ConvertOptions) -
     if options.selector:
         return document
     found = _find_embeds(page, document.word_count)
-    has_more_rows = find_more_rows(page, document.markdown)
+    has_more_rows = find_more_rows(page, document.markdown, has_pager=document.next_page is not None)
     if isinstance(has_more_rows, ListScripts):
         document, has_more_rows = document.model_copy(update={"list_scripts": has_more_rows}), False
     if not (found or has_more_rows):

@@ -16,6 +16,14 @@ function copy(frameMark, isFrame, maxChars) {
     return !inherited && ![...element.querySelectorAll("*")].some((e) => getComputedStyle(e).visibility === "visible");
   }
 
+  // A linked sheet's rule that changes what text means is written on the element, where the converter reads it.
+  function keepLooks(element, twin) {
+    const { textDecorationLine, verticalAlign, listStyleType } = getComputedStyle(element);
+    if (textDecorationLine.includes("line-through")) twin.style.textDecorationLine = "line-through";
+    if (/^su/.test(verticalAlign) && !element.matches("sup,sub")) twin.style.verticalAlign = verticalAlign;
+    if (element.matches("ol,ul") && /^(lower|upper|hira|kata)/.test(listStyleType)) twin.style.listStyleType = listStyleType;
+  }
+
   function twinOf(node) {
     if (node.localName !== "frameset") return inert.importNode(node, node.localName === "template");
     return inert.createElement(node === document.body ? "body" : "div"); // A parser drops text in a frameset.
@@ -50,6 +58,7 @@ function copy(frameMark, isFrame, maxChars) {
     if (read?.rows?.has(node)) return read.rows.get(node).forEach((row) => twin.append(inert.importNode(row, true)));
     if (judging && node instanceof HTMLElement && !node.matches(NEVER_SHOWN)) {
       judging = !twin.toggleAttribute("hidden", isHidden(node) || !!read?.notContent?.has(node));
+      if (judging) keepLooks(node, twin);
     }
     const root = node.shadowRoot ?? roots?.get(node);
     for (let child = (root ?? node).firstChild; child; child = child.nextSibling) {

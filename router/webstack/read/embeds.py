@@ -13,15 +13,18 @@ from webstack.read.fetcher import Fetcher, FetchOptions
 from webstack.read.joining import JoinedPlaces
 from webstack.read.outcome import Reading
 from webstack.read.step import StepInput
+from webstack.read.style_sheets import StyleSheets
 from webstack.read.target import follow
 from webstack_common.embeds import Embed
 from webstack_common.failures import Action, Failure, Reason
-from webstack_common.lists import MAX_SCRIPT_CHARS, MORE_ROWS, ListScripts
+from webstack_common.lists import MAX_BUNDLE_BYTES, MORE_ROWS, ListScripts
+from webstack_common.styles import StyleDoubt
 from webstack_common.wire import Acceptance, Document, Snapshot
 
 _MAX_DEPTH = 2
 _MAX_FRAMES = 8
 _SCRIPT_SECONDS = 3.0
+_LEAST_STYLED_SHARE = 0.3
 _MAY_EMBED = re.compile(rb"<(?:i?frame|embed|object|video)\b|pdf", re.I)
 _BARE = (Reason.EMPTY_BODY, Reason.JS_SHELL)
 
@@ -41,6 +44,8 @@ class Embeds:
             result, page
         ):
             return manual
+        if isinstance(result, Reading) and result.document.style_doubt:
+            result = await self._with_styles_read(result, result.document.style_doubt, page, given)
         if isinstance(result, Reading) and result.document.list_scripts:
             result = await self._with_scripts_read(result, result.document.list_scripts, given)
         wrapper = await self._wrapper(result, page, tier)
@@ -66,9 +71,30 @@ class Embeds:
         may_climb = not (page.rendered or given.options.for_links)
         return result.model_copy(update={"acceptance": Acceptance.THIN if may_climb else Acceptance.PARTIAL})
 
+    async def _with_styles_read(
+        self, reading: Reading, doubt: StyleDoubt, page: Snapshot, given: StepInput
+    ) -> Reading:
+        """A browser may get a sheet that a download cannot. Whatever happens, the page is still read."""
+        sheets = StyleSheets(self.fetcher, self.via, given)
+        if not reading.wall and reading.acceptance is not Acceptance.PARTIAL:
+            await sheets.download(doubt.urls)
+        left: StyleDoubt | None = doubt
+        if sheets.texts:
+            styled = page.model_copy(update={"style_sheets": sheets.texts})
+            again = await self.examiner.examine(styled, given.options, reading.tier, given.target.url)
+            # A sheet may hide much of a page until its scripts have run.
+            if isinstance(again, Reading) and not again.wall and _is_most_of(again, reading):
+                reading = again.model_copy(update={"validators": reading.validators})
+                left = reading.document.style_doubt
+        warnings = [*reading.document.warnings, *([left.warning] if left else [])]
+        document = reading.document.model_copy(update={"style_doubt": None, "warnings": warnings})
+        climbs = left and sheets.has_failed and not given.is_last and not given.options.for_links
+        acceptance = Acceptance.THIN if climbs else reading.acceptance
+        return reading.model_copy(update={"document": document, "acceptance": acceptance})
+
     async def _with_scripts_read(self, reading: Reading, scripts: ListScripts, given: StepInput) -> Reading:
-        """A small download or two, in place of a render for every plain list that has a script."""
-        options, warning = replace(self.via, max_bytes=MAX_SCRIPT_CHARS), None
+        """A download or two, in place of a render for every plain list that has a script."""
+        options, warning = replace(self.via, max_bytes=MAX_BUNDLE_BYTES), None
         with anyio.move_on_after(_SCRIPT_SECONDS):
             for url in [] if given.options.for_links or reading.wall else scripts.urls:
                 target = follow(given.target, url)
@@ -77,9 +103,7 @@ class Embeds:
                     if isinstance(target, Failure)
                     else await self.fetcher.fetch(target, given.session, options)
                 )
-                body = (
-                    file.body if isinstance(file, Snapshot) and file.status == 200 and not file.cut else b""
-                )
+                body = file.body if isinstance(file, Snapshot) and file.status == 200 else b""
                 if warning := scripts.warning_from(body.decode(errors="replace")):
                     break
         warnings = [*reading.document.warnings, *filter(None, [warning])]
@@ -104,6 +128,11 @@ class Embeds:
         # With no deadline a PDF comes as one document, since its parts would be kept under the wrapper's URL.
         result = await self.examiner.examine(page, replace(given.options, deadline=None), tier)
         return await self.complete(result, page, given, tier, depth + 1)
+
+
+def _is_most_of(styled: Reading, bare: Reading) -> bool:
+    """One of two copies is half."""
+    return styled.document.word_count >= _LEAST_STYLED_SHARE * bare.document.word_count
 
 
 def _joined(

@@ -1,5 +1,7 @@
 """Frames, embedded files and growing lists, as tier 1 meets them."""
 
+import json
+
 import pytest
 
 from tests.support.documents import lines, pdf
@@ -132,6 +134,8 @@ async def test_a_page_with_more_to_it_climbs_to_the_browser(site, body, script, 
 CARDS = "".join(
     f'<div class="card n{n} post-{n}"><b>Lot {n}</b> An oak chest, no. {n}</div>' for n in range(12)
 )
+ROW_DATA = json.dumps([f"An oak chest, no. {n}" for n in range(12)])
+PADDING = "step();" * 9000
 GROWS = "addEventListener('scroll', async () => document.querySelector('#lots').append(await more()))"
 
 
@@ -148,6 +152,18 @@ GROWS = "addEventListener('scroll', async () => document.querySelector('#lots').
         ('<svg class="animate-spin"></svg>', "", True),
         ('<button id="btn-more">Rādīt vairāk</button>', "", True),
         ("<button>Rādīt vairāk</button>", "go.onclick = async () => $('#lots').append(await fetch(2))", True),
+        ("<p>Showing 1–12 of 1,310</p>", "", True),
+        ("<p>Sie haben 12 von 80 Artikeln gesehen</p>", "", True),
+        ("<p>全80件中 1〜12件</p>", "", True),
+        ("<p>80 results</p>", "", True),
+        (f"<script>data = {{rows: {ROW_DATA}, pageInfo: {{hasNextPage: true}}}}</script>", "", True),
+        (f'<script type="application/json">{{"total": 80, "rows": {ROW_DATA}}}</script>', "", True),
+        ('<div style="height:1px"></div>', "", True),
+        pytest.param("", f"{PADDING}{GROWS};{PADDING}", True, id="bundle"),
+        pytest.param("", f"$('#lots').show();{PADDING}{GROWS.replace('#lots', '#x')}", False, id="other"),
+        ("<p>12 of 12 lots. Rated 4 of 5.</p>", "", False),
+        (f'<script type="application/json">{{"total": 12, "rows": {ROW_DATA}}}</script>', "", False),
+        ("<script>menu = {hasNextPage: true}</script>", "", False),
         ("", GROWS.replace("#lots", "#toasts"), False),
         ("", "lots.onclick = sort", False),
         ("<button disabled>Load more</button>", "", False),

@@ -10,6 +10,7 @@ from webstack_common.markdown import without_link_targets
 from webstack_common.wire import ConvertOptions, Document
 from webstack_common.words import count_words
 from webstack_tier1.html.content import keep_main_content
+from webstack_tier1.html.doubts import find_style_doubt
 from webstack_tier1.html.links import find_feeds, find_links
 from webstack_tier1.html.markdown import to_markdown
 from webstack_tier1.html.page import ParsedPage, body_of, simplify
@@ -52,6 +53,7 @@ def convert_html(page: ParsedPage, options: ConvertOptions) -> Document | Failur
         entries=places.entries,
         table_notes=table_notes,
         other_tables=other_tables,
+        style_doubt=find_style_doubt(page, body, markdown),
         warnings=warnings,
         **asdict(page.metadata),
     )

@@ -1,6 +1,6 @@
 """A block that is written twice, for phones and for wide screens, is read once.
 
-The style sheet that hides one is not at hand, so only a true copy goes: the other has all its words.
+The style sheet that hides one is not at hand, so only a true copy goes: it adds no number and few words.
 """
 
 import re
@@ -32,7 +32,7 @@ _MAX_FAR_COPIES = 30
 def drop_copies(body: Element) -> None:
     far = []
     for element in body.select(f"{_HOLDERS}:is([class], [id])"):
-        screen = _screen(names := label(element))
+        screen = screen_of(names := label(element))
         if screen is None:
             _drop_unnamed_copy(element, names)
         elif not _drop_near_copy(element, screen) and screen == "small":
@@ -51,7 +51,7 @@ def drop_copies(body: Element) -> None:
 
 
 @lru_cache(maxsize=4096)
-def _screen(names: str) -> str | None:
+def screen_of(names: str) -> str | None:
     """The screens on which an element of these names shows: `small` or `wide`."""
     if not _MAY_NAME_A_SCREEN.search(names.lower()):
         return None
@@ -82,18 +82,18 @@ def _drop_unnamed_copy(element: Element, names: str) -> None:
 
 def _drop_near_copy(element: Element, screen: str) -> bool:
     near = [*islice(element.previous_siblings, _NEAR_NODES), *islice(element.next_siblings, _NEAR_NODES)]
-    others = [node for node in near if isinstance(node, Element) and _screen(label(node)) != screen]
+    others = [node for node in near if isinstance(node, Element) and screen_of(label(node)) != screen]
     words = _words(element) if others else Counter[str]()
     for other in others if words else ():
         theirs = _words(other)
         # Cards for a phone repeat a table's headers in each row.
         is_recast = screen == "small" and theirs.keys() == words.keys()
-        # Or they leave them out.
+        # Or they leave them out, or put things in fewer words.
         is_abridged = (
             screen == "small"
-            and words <= theirs
-            and words.total() * 2 > theirs.total()
-            and _screen(label(other)) == "wide"
+            and (words & theirs).total() * 2 > max(words.total(), theirs.total())
+            and not any(word[0].isdecimal() for word in words.keys() - theirs.keys())
+            and screen_of(label(other)) == "wide"
         )
         if words == theirs or is_recast or is_abridged:
             (element if screen == "small" else other).clear()

@@ -4,8 +4,9 @@ import re
 from collections import defaultdict
 from functools import lru_cache
 
-from turbohtml import Document, Element
+from turbohtml import Element
 
+from webstack_tier1.html.counters import write_counters
 from webstack_tier1.html.dom import (
     ALPINE_PANEL,
     ANY_HEADING,
@@ -39,12 +40,12 @@ _HIDING_CLASS = re.compile(
     rf"(?:^|\s)(?:(?:{_PREFIX})?(?:u-|is-|!-)?!?(?:hidden|hide|d-none|display-none)!?|[\w-]+[a-z]--hidden"
     r"|w-condition-invisible)(?!\S)"
 )
-_WIDE_SCREEN = re.compile(
+WIDE_SCREEN = re.compile(
     r"(?:sm|md|lg|xl|\])[:-]!?(?:\w+-)?(?:block|flex|grid|inline|table|contents)|d-\w\w-(?!none)|@"
 )
 _SPOKEN_CLASS = re.compile(
-    r"(?:^|\s)(?!not-)(?:\w+[-_:]+)?(?<!focus:)(?:sr-?only|visually-?hidden|screen-?reader-(?:text|only)"
-    r"|show-for-sr|element-invisible|assistive-text|offscreen)(?!\S)",
+    r"(?:^|\s)(?!not-)(?:\w+[-_:]+|[\w-]+_)?(?<!focus:)(?:sr-?only|visually-?hidden|screen-?reader-(?:text|only)"
+    r"|show-for-sr|element-invisible|assistive-text|offscreen|hide-visually)(?:_\w+)?(?!\S)",
     re.I,
 )
 _MAY_HIDE = names("hid -none invisible sronly sr-only -sr reader assistive offscreen")
@@ -70,8 +71,7 @@ _MAX_OPENER_CHARS = 400
 _MAX_DRAWN_PIECES = 25
 
 
-def drop_hidden(tree: Document, body: Element, *, paid: bool, rendered: bool) -> None:
-    sheet = Sheet(tree)
+def drop_hidden(body: Element, sheet: Sheet, *, paid: bool, rendered: bool) -> None:
     body.remove(
         "script, style, template, noscript, title, dialog:not([open]), datalist, rp, rt, noembed, noframes, "
         "[amp-access-hide], [subscriptions-section=content]"
@@ -102,6 +102,8 @@ def drop_hidden(tree: Document, body: Element, *, paid: bool, rendered: bool) ->
     for element in hidden:
         if (paid and not _is_panel(element)) or not _unfolds(element, controlled):
             _drop(element)
+    if sheet.counting:
+        write_counters(body, sheet.counting, set(" ".join(classes).split()))
 
 
 def _drop(element: Element) -> None:
@@ -181,7 +183,7 @@ def _is_hidden(element: Element, sheet: Sheet) -> bool:
         return cell is None or cell.text.strip() != element.text.strip()
     if name is None and not sheet.hides(element):
         return False
-    return not _WIDE_SCREEN.search(listed)
+    return not WIDE_SCREEN.search(listed)
 
 
 @lru_cache(maxsize=4096)

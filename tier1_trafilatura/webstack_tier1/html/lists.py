@@ -7,6 +7,31 @@ from turbohtml import Element, Text
 
 from webstack_tier1.html.dom import HEADINGS, child_elements
 
+LIST_STYLES = {
+    "lower-alpha": "a",
+    "lower-latin": "a",
+    "upper-alpha": "A",
+    "upper-latin": "A",
+    "lower-roman": "i",
+    "upper-roman": "I",
+    "lower-greek": "α",
+    "hiragana-iroha": "い",
+    "katakana-iroha": "イ",
+    "hiragana": "あ",
+    "katakana": "ア",
+}
+"""Each `list-style-type` by its first mark, as in `<ol type>`."""
+OWN_MARK = "data-webstack-mark"
+"""On an item, what a CSS counter writes before it."""
+
+_ALPHABETS = {
+    "a": ascii_lowercase,
+    "α": "αβγδεζηθικλμνξοπρστυφχψω",
+    "あ": "あいうえおかきくけこさしすせそたちつてとなにぬねのはひふへほまみむめもやゆよらりるれろわゐゑをん",
+    "ア": "アイウエオカキクケコサシスセソタチツテトナニヌネノハヒフヘホマミムメモヤユヨラリルレロワヰヱヲン",
+    "い": "いろはにほへとちりぬるをわかよたれそつねならむうゐのおくやまけふこえてあさきゆめみしゑひもせす",
+    "イ": "イロハニホヘトチリヌルヲワカヨタレソツネナラムウヰノオクヤマケフコエテアサキユメミシヱヒモセス",
+}
 _INTEGER = re.compile(r"\s*([-+]?\d{1,9})")
 _ROMAN = [
     *((1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l")),
@@ -33,14 +58,17 @@ def rewrite_lists(body: Element) -> None:
         items = _items(ordered)
         numbers = [_integer(item.attr("value"), place) for place, item in enumerate(items, 1)]
         kinds = [item.attr("type") or ordered.attr("type") or "1" for item in items]
-        marks = list(map(_mark, numbers, kinds))
-        first = max(numbers[0], 0) if numbers else 1
-        if marks == [str(first + place) for place in range(len(items))]:
+        marks = [
+            item.attr(OWN_MARK) or f"{mark_of(number, kind)}."
+            for item, number, kind in zip(items, numbers, kinds, strict=True)
+        ]
+        first = max(_integer(marks[0], 1), 0) if marks else 1
+        if [mark.rstrip(".)") for mark in marks] == [str(first + place) for place in range(len(items))]:
             ordered.attrs["start"] = str(first)
             continue
         ordered.tag = "ul"
         for item, mark in zip(items, marks, strict=True):
-            _first_line(item).insert(0, Text(f"{mark}. "))
+            first_line(item).insert(0, Text(f"{mark} "))
 
 
 def _items(ordered: Element) -> list[Element]:
@@ -51,12 +79,12 @@ def _integer(written: str | None, default: int) -> int:
     return int(match[1]) if written and (match := _INTEGER.match(written)) else default
 
 
-def _mark(number: int, kind: str) -> str:
+def mark_of(number: int, kind: str) -> str:
     mark = ""
-    if kind in ("a", "A") and number > 0:
+    if (alphabet := _ALPHABETS.get(kind.lower())) and number > 0:
         while number:
-            number, letter = divmod(number - 1, len(ascii_lowercase))
-            mark = ascii_lowercase[letter] + mark
+            number, letter = divmod(number - 1, len(alphabet))
+            mark = alphabet[letter] + mark
     elif kind in ("i", "I") and 0 < number <= _MAX_ROMAN:
         for value, letters in _ROMAN:
             count, number = divmod(number, value)
@@ -64,7 +92,7 @@ def _mark(number: int, kind: str) -> str:
     return (mark.upper() if kind.isupper() else mark) or str(number)
 
 
-def _first_line(holder: Element) -> Element:
+def first_line(holder: Element) -> Element:
     while True:
         first = next(
             (node for node in holder if isinstance(node, Text | Element) and node.text.strip()), None

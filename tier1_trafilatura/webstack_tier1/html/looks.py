@@ -5,6 +5,7 @@ import re
 from turbohtml import Element, Text
 
 from webstack_tier1.html.dom import ANY_BLOCK, BLOCK_TAGS, child_elements, has_few_children, names
+from webstack_tier1.html.lists import LIST_STYLES
 from webstack_tier1.html.name_index import with_any_word
 from webstack_tier1.html.sheet import Sheet, look_of
 
@@ -16,6 +17,7 @@ _NAMES = {
     "sub": r"(?:\w+-)?(?:subscript|align-sub)",
     "a": r"(?:\w+-)*(?:lower-?(?:alpha|latin)|alpha|lettered)(?:-list)?",
     "A": r"(?:\w+-)*upper-?(?:alpha|latin)",
+    "α": r"(?:\w+-)*(?:lower-?)?greek(?:-list)?",
     "I": r"(?:\w+-)*upper-?roman",
     "i": r"(?:\w+-)*(?:lower-?roman|roman)(?:-list)?",
 }
@@ -34,18 +36,17 @@ _REDUCED_PRICE = (
 _NUMBER = re.compile(r"\d(?:[\d.,]|\s(?=\d{3}))*")
 _TELLING = names(
     "through strik struck crossed gestr tachado barrato riscado sup subscript n-sub expon alpha latin letter "
-    "roman price preis prix precio prezzo preco prijs"
+    "greek roman price preis prix precio prezzo preco prijs"
 )
 _AMOUNT = re.compile(r"[-+−]?[$€£¥]? ?\d[\d., ]*[^\d\s]{0,3}")
-_LIST_LOOKS = ("a", "A", "i", "I")
 _MAX_PRICE_CHARS = 40
 _MAX_SCRIPT_CHARS = 12
 
 
 def apply_looks(body: Element, classes: dict[str, list[Element]], sheet: Sheet) -> None:
     """Say it with the tags that mean the same. `classes` has the elements of each `class` attribute."""
-    looks = {}
-    for element, styled in dict.fromkeys(sheet.looks(body, set(" ".join(classes).split()))):
+    looks, used = {}, set(" ".join(classes).split())
+    for element, styled in dict.fromkeys(sheet.looks(body, used)):
         side, _, sign = styled.partition(" ")
         if sign:
             _write_sign(element, sign, is_before=side == "before")
@@ -117,7 +118,7 @@ def _cents(price: Element) -> int:
 
 
 def _apply(element: Element, look: str) -> None:
-    if look in _LIST_LOOKS:
+    if look in LIST_STYLES.values():
         if element.tag in ("ol", "li") or (element.tag == "ul" and not element.attr("type")):
             element.attrs["type"] = look
             element.tag = "li" if element.tag == "li" else "ol"

@@ -22,6 +22,7 @@ from webstack_tier1.html.name_index import NameIndex
 from webstack_tier1.html.notation import inline_cents
 from webstack_tier1.html.paid import read_payment
 from webstack_tier1.html.parse import decode, parse
+from webstack_tier1.html.sheet import Sheet
 from webstack_tier1.html.tables import unfold_layout_tables
 from webstack_tier1.html.widgets import rewrite_widgets
 
@@ -33,12 +34,21 @@ _MAX_BUTTONS = 60
 class ParsedPage:
     """Its trees are shared, so nothing may change them. `draft` gives a copy to change."""
 
-    def __init__(self, html: str, url: str, *, rendered: bool = False, depth: int = 0) -> None:
+    def __init__(
+        self,
+        html: str,
+        url: str,
+        *,
+        rendered: bool = False,
+        depth: int = 0,
+        style_sheets: dict[str, str] | None = None,
+    ) -> None:
         self._depth = depth
         """How many frames lie around it."""
         self.html = html
         self.url = url
         self.rendered = rendered
+        self.style_sheets = style_sheets or {}
         self.tree = parse(html)
         """All of the page, with its scripts and what it hides."""
         flatten_shadows(self.tree)
@@ -51,7 +61,9 @@ class ParsedPage:
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "ParsedPage":
-        return cls(decode(snapshot), snapshot.url, rendered=snapshot.rendered)
+        return cls(
+            decode(snapshot), snapshot.url, rendered=snapshot.rendered, style_sheets=snapshot.style_sheets
+        )
 
     @cached_property
     def tags(self) -> dict[str, list[str]]:
@@ -67,13 +79,17 @@ class ParsedPage:
         tree = copy(self.tree)
         body = body_of(tree)
         rewrite_formulas(body, self.index)
-        drop_hidden(tree, body, paid=self.payment.is_asked, rendered=self.rendered)
+        sheet = Sheet(tree, self._linked_sheet if self.style_sheets else None)
+        drop_hidden(body, sheet, paid=self.payment.is_asked, rendered=self.rendered)
         tree.remove("head > :is(script, style, link, meta)")  # Each draft would copy them.
         for frame in body.select("iframe[srcdoc]:not([width='0'], [width='1'], [height='0'], [height='1'])"):
             if self._depth < _MAX_FRAME_DEPTH:
                 inner = ParsedPage(frame.attr("srcdoc") or "", self.url, depth=self._depth + 1)
                 frame.replace_with(Element("div", children=list(body_of(inner.visible).children)))
         return tree
+
+    def _linked_sheet(self, href: str) -> str:
+        return self.style_sheets.get(self.resolver.web(href) or "", "")
 
     def draft(self) -> Document:
         return copy(self.visible)

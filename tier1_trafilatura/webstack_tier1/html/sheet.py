@@ -1,13 +1,16 @@
-"""The simple rules in a page's own `<style>` that hide, show or mark elements on a wide screen."""
+"""The rules in a page's style sheets that hide, show or mark elements."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import suppress
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from turbohtml import Document, Element
+
+from webstack_tier1.html import css
+from webstack_tier1.html.css import Rank, Rule
+from webstack_tier1.html.lists import LIST_STYLES
 
 # These are for lower case. Each branch opens with a letter, which lets a search skip ahead.
 HIDES = re.compile(
@@ -17,40 +20,23 @@ HIDES = re.compile(
 )
 SHOWS = re.compile(r"display\s*:\s*+(?!none)|visibility\s*:\s*visible")
 
-_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
-# A rule with its declarations, the start of a group such as @media, or a group's end.
-_PART = re.compile(r"([^{}]*+)(?:(\{[^{}]*+\})|(\{)|\}|\Z)")
+_IMPORTANT = re.compile(r"(?:display|visibility)\s*:[^;}!]*!\s*important")
 _NO_SIZE = re.compile(r"font-size\s*:\s*0(?:px)?\s*[;!}]")
 _FAR_OFF = re.compile(r"-\d{4}")
-_COUNTS_IN = r"(?:list-style(?:-type)?\s*:[^;}]*|counter\([\w-]+\s*,\s*)"
-_LOOKS = {
-    "s": r"text-decoration(?:-line)?\s*:[^;}]*line-through",
-    "sup": r"vertical-align\s*:\s*super|font-variant-position\s*:\s*super",
-    "sub": r"vertical-align\s*:\s*sub|font-variant-position\s*:\s*sub",
-    "a": rf"{_COUNTS_IN}lower-(?:alpha|latin)",
-    "A": rf"{_COUNTS_IN}upper-(?:alpha|latin)",
-    "i": rf"{_COUNTS_IN}lower-roman",
-    "I": rf"{_COUNTS_IN}upper-roman",
-}
-_LOOK = re.compile("|".join(f"(?P<{look}>{rule})" for look, rule in _LOOKS.items()))
-_LOOK_WORD = re.compile(r"-(?:through|alpha|latin|roman|(?:align|position)\s*:\s*su)")
+_STRUCK = re.compile(r"text-decoration(?:-line)?\s*:[^;}]*line-through")
+_NOT_STRUCK = re.compile(r"text-decoration(?:-line)?\s*:\s*none")
+_SHIFTED = re.compile(r"(?:vertical-align|font-variant-position)\s*:\s*(su[pb])")
+_COUNTED_IN = re.compile(rf"list-style(?:-type)?\s*:[^;}}]*?({'|'.join(LIST_STYLES)})")
 # Small type that is moved up or down by hand.
 _SMALL = re.compile(r"font-size\s*:\s*(?:0?\.[4-8]\d*r?em|[4-8]\d(?:\.\d+)?%|smaller|x+-small)")
 _MOVED = re.compile(r"(?<![\w-])(top|bottom)\s*:\s*(-?)0?\.[2-9]\d*em|vertical-align\s*:\s*(?:text-)?top")
 # A sign, a currency or a decimal mark that a style writes beside an element's text.
 _SIGN = re.compile(r"""content(?<![\w-].{7})\s*:\s*["']([-+−$€£¥%.,/]|\\0*(?:2212|2b|2d|20ac|a3)) ?["']""")
-_WIDTH = re.compile(r"\(\s*(min|max)-width\s*:\s*(\d+(?:\.\d+)?)(px|r?em)\s*\)")
-_PLAIN_MEDIA = re.compile(r"@media|only|screen|all|and|\s")
-_SCREEN_PIXELS = 1280
+_AT_A_CLICK = re.compile(r":checked|:target")
 _MAX_LOOK_RULES = 100
-_NAME = re.compile(r"[.#][\w-]+")
-_SUBJECT = re.compile(r"[.#][\w-]+(?=[\w.#-]*$)")
-_SIMPLE = re.compile(r"[\w\s.#>-]{1,200}")
-_STATIC = re.compile(r"""(?:[\w\s.#>+~\[\]='"-]|:(?:first|last|nth)-[\w-]+(?:\(\d+\))?){1,200}+""")
-_ITEMS_MARK = re.compile(r"(?<=\bli)::?(?:before|marker)")
-_RULES_PER_NAME = 20
+_RULES_PER_NAME = 40
 
-Rules = defaultdict[str, list[str]]
+Ranked = dict[str, list[tuple[Rank, str]]]
 """Selectors, filed under each `.class` or `#id` of the element that they style."""
 
 
@@ -62,72 +48,94 @@ class _Effect(NamedTuple):
     hides: str | None
     """What an element must be besides, as a selector, for them to hide it."""
     shows: bool
+    is_important: bool
 
 
 class Sheet:
-    def __init__(self, tree: Document) -> None:
-        self._hiding: Rules = defaultdict(list)
-        self._looks: list[tuple[str, str]] = []
-        showing: list[str] = []
-        for style in tree.select("style:not(noscript *, template *)"):
-            if style.attr("media", "all") in ("all", "screen", ""):
-                showing += self._read(_COMMENT.sub("", style.text))
-        self._showing: Rules = defaultdict(list)
-        for selectors in showing if self._hiding else ():
-            if not self._hiding.keys().isdisjoint(_NAME.findall(selectors)):
-                _file(selectors, self._showing)
+    def __init__(self, tree: Document, linked: Callable[[str], str] | None = None) -> None:
+        self._rules = css.read_rules(tree, linked, _may_matter)
+        self._hiding: Ranked = defaultdict(list)
+        self._showing: Ranked = {}
+        self._looks: list[tuple[Rank, str, str]] = []
+        for rule in self._rules:
+            if rule.is_sure:
+                self._file(rule, _effect_of(rule.declarations))
+        self.counting = [rule for rule in self._rules if rule.is_sure and "counter" in rule.declarations]
         self.hiding_classes = {name[1:] for name in self._hiding if name[0] == "."}
         self.hiding_ids = {name[1:] for name in self._hiding if name[0] == "#"}
 
-    def _read(self, css: str) -> list[str]:
-        """File the rules that hide, and return those that show."""
-        showing = []
-        groups: list[bool | None] = []
-        layers: list[bool] = []
-        for head, declarations, opens in _PART.findall(css):
-            if opens:
-                groups.append(_applies(head))
-                layers.append("@layer" in head.rpartition(";")[2])
-            elif not declarations:
-                del groups[-1:], layers[-1:]
-            elif False not in groups and _may_matter(declarations):
-                effect = _effect_of(declarations)
-                is_sure = None not in groups
-                # A layer always holds, but any other rule beats it. That is too unsure for hiding text.
-                if effect.look and groups.count(None) == sum(layers):
-                    subjects = _ITEMS_MARK.sub("", head) if "counter(" in declarations else head
-                    self._looks += [(selector, effect.look) for selector in _selectors(subjects, _STATIC)]
-                if is_sure and effect.sign:
-                    self._file_sign(head, effect.sign)
-                if is_sure and effect.hides is not None:
-                    _file(head, self._hiding, effect.hides)
-                elif effect.shows:
-                    showing.append(head)
-        return showing
+    def _file(self, rule: Rule, effect: _Effect) -> None:
+        if effect.look:
+            static = filter(css.is_static, rule.selectors())
+            self._looks += [(rule.rank(selector), selector, effect.look) for selector in static]
+        if effect.sign:
+            sign = chr(int(effect.sign[1:], 16)) if effect.sign.startswith("\\") else effect.sign
+            for selector in rule.selectors():
+                subject, _, side = selector.rpartition(":")
+                if side in ("before", "after") and css.is_static(subject := subject.rstrip(":")):
+                    self._looks.append((rule.rank(subject), subject, f"{side} {sign}"))
+        if effect.hides is not None and not rule.is_layered:
+            for selector in filter(css.is_static, rule.selectors()):
+                for name in css.subject_names(selector):
+                    if len(self._hiding[name]) < _RULES_PER_NAME:
+                        rank = rule.rank(selector, is_important=effect.is_important)
+                        self._hiding[name].append((rank, selector + effect.hides))
 
-    def _file_sign(self, selectors: str, sign: str) -> None:
-        sign = chr(int(sign[1:], 16)) if sign.startswith("\\") else sign
-        for selector in selectors.split(","):
-            subject, _, side = selector.strip().rpartition(":")
-            if side in ("before", "after"):
-                self._looks += [(each, f"{side} {sign}") for each in _selectors(subject.rstrip(":"), _STATIC)]
+    @cached_property
+    def _rules_that_show(self) -> dict[str, list[Rule]]:
+        """Under each name that their selectors have."""
+        rules = defaultdict(list)
+        for rule in self._rules:
+            if (effect := _effect_of(rule.declarations)).shows and effect.hides is None:
+                for name in set(css.NAME.findall(rule.head)):
+                    rules[name.replace("\\", "")].append(rule)
+        return rules
+
+    def _file_showing(self, name: str) -> None:
+        """A page has many such rules, and few bear on what another rule hides."""
+        self._showing[name] = [
+            (
+                rule.rank(selector, is_important=_effect_of(rule.declarations).is_important),
+                name if _AT_A_CLICK.search(selector) else selector,
+            )
+            for rule in self._rules_that_show.get(name, ())
+            for selector in rule.selectors()
+            if name[-3:] in selector and name in css.subject_names(selector)
+        ]
+
+    @cached_property
+    def _unstriking(self) -> list[tuple[Rank, str]]:
+        plain = (rule for rule in self._rules if rule.is_sure and _NOT_STRUCK.search(rule.declarations))
+        return [(rule.rank(each), each) for rule in plain for each in rule.selectors() if css.is_static(each)]
 
     def looks(self, body: Element, classes: set[str]) -> Iterator[tuple[Element, str]]:
-        """`classes` are those that the page uses. Most rules name others.
+        """`classes` are those that the page uses. Most rules name others. The strongest rule comes last.
 
         A look is a tag, a type of list, or `before` or `after` with a sign.
         """
-        used = [rule for rule in self._looks if classes.issuperset(re.findall(r"\.([\w-]+)", rule[0]))]
-        for selector, look in used[:_MAX_LOOK_RULES]:
-            with suppress(ValueError):
-                yield from ((element, look) for element in body.select(selector))
+
+        def is_used(selector: str) -> bool:
+            return all(name[0] == "#" or name[1:] in classes for name in css.needed_names(selector))
+
+        used = sorted(rule for rule in self._looks if is_used(rule[1]))[-_MAX_LOOK_RULES:]
+        for rank, selector, look in used:
+            found = list(css.select(body, selector))
+            stronger = (
+                [each for above, each in self._unstriking if above > rank] if found and look == "s" else []
+            )
+            undoing = list(filter(is_used, stronger))[:_MAX_LOOK_RULES]
+            yield from ((each, look) for each in found if not any(css.matches(each, one) for one in undoing))
 
     def hides(self, element: Element) -> bool:
-        return bool(self._hiding) and any(
-            _matches(element, self._hiding[name]) and not _matches(element, self._showing[name])
-            for name in _names(element)
-            if name in self._hiding
-        )
+        names = _names(element) if self._hiding else []
+        if (hiding := _strongest(element, names, self._hiding)) is None:
+            return False
+        for name in set(names).difference(self._showing):
+            self._file_showing(name)
+        if any(len(self._showing[name]) > _RULES_PER_NAME * 5 for name in names):
+            return False
+        showing = _strongest(element, names, self._showing)
+        return showing is None or showing < hiding
 
     def forget(self, element: Element) -> None:
         """The element is known to show, so a sheet that we have not read undoes the rules that hide it."""
@@ -146,8 +154,8 @@ def _may_matter(declarations: str) -> bool:
         or "visib" in declarations
         or "clip" in declarations
         or "list-style" in declarations
-        or "counter(" in declarations
-        or "through" in declarations
+        or "counter" in declarations
+        or "decoration" in declarations
         or "vertical-" in declarations
         or _FAR_OFF.search(declarations) is not None
     )
@@ -159,48 +167,28 @@ def _effect_of(declarations: str) -> _Effect:
     sign = _SIGN.search(lowered)
     # On a wrapper, a size of nothing only closes gaps.
     hides = "" if HIDES.search(lowered) else ":not(:has(*))" if _NO_SIZE.search(lowered) else None
-    return _Effect(look_of(lowered), sign and sign[1], hides, bool(SHOWS.search(lowered)))
+    is_important = "!" in lowered and bool(_IMPORTANT.search(lowered))
+    return _Effect(look_of(lowered), sign and sign[1], hides, bool(SHOWS.search(lowered)), is_important)
 
 
 def look_of(declarations: str) -> str | None:
     """The tag, or the type of list, that means what this style shows."""
     declarations = declarations.lower()
-    if _LOOK_WORD.search(declarations) and (match := _LOOK.search(declarations)):
-        return match.lastgroup
+    if "through" in declarations and _STRUCK.search(declarations):
+        return "s"
+    if "su" in declarations and (shifted := _SHIFTED.search(declarations)):
+        return shifted[1]
+    if "list-style" in declarations and (counted := _COUNTED_IN.search(declarations)):
+        return LIST_STYLES[counted[1]]
     if _SMALL.search(declarations) and (moved := _MOVED.search(declarations)):
         return "sub" if moved.groups() in (("top", ""), ("bottom", "-")) else "sup"
     return None
-
-
-def _applies(group: str) -> bool | None:
-    """Whether the rules of a group such as `@media` hold on a wide screen. None if that is not known."""
-    group = group.rpartition(";")[2].strip().lower()
-    if not group.startswith("@media") or "," in group or "not " in group:
-        return None
-    for bound, number, unit in _WIDTH.findall(group):
-        if (float(number) * (1 if unit == "px" else 16) <= _SCREEN_PIXELS) != (bound == "min"):
-            return False
-    return False if "print" in group else None if _PLAIN_MEDIA.sub("", _WIDTH.sub("", group)) else True
 
 
 def _names(element: Element) -> list[str]:
     return [f"#{element.attr('id')}", *(f".{name}" for name in (element.attr("class") or "").split())]
 
 
-def _selectors(selectors: str, form: re.Pattern[str]) -> list[str]:
-    return [each for each in map(str.strip, selectors.rpartition(";")[2].split(",")) if form.fullmatch(each)]
-
-
-def _file(selectors: str, rules: Rules, condition: str = "") -> None:
-    for selector in _selectors(selectors, _SIMPLE):
-        for name in _SUBJECT.findall(selector):
-            if len(rules[name]) < _RULES_PER_NAME:
-                rules[name].append(selector + condition)
-
-
-def _matches(element: Element, selectors: list[str]) -> bool:
-    for selector in selectors:
-        with suppress(ValueError):  # A browser skips an invalid rule too.
-            if element.matches(selector):
-                return True
-    return False
+def _strongest(element: Element, names: list[str], rules: Ranked) -> Rank | None:
+    filed = (rule for name in names for rule in rules.get(name, ()))
+    return max((rank for rank, selector in filed if css.matches(element, selector)), default=None)
