@@ -191,7 +191,8 @@ async def test_what_is_not_a_page_comes_as_bytes_or_a_typed_failure(browser, sit
 
 
 async def test_the_dom_is_utf8_and_marks_what_style_sheets_hide(browser, site):
-    body = """<style>.gone { display: none } .ghost { visibility: hidden } .shown { display: block }</style>
+    body = """<style>.gone { display: none } .ghost { visibility: hidden } .shown { display: block }
+    .was { text-decoration: line-through }</style><b class="was">9</b>
     <p class="gone">a</p><p class="ghost">b</p><p class="shown" hidden>c</p><p class="ghost wow">d</p>
     <details><summary>e</summary><p>f</p></details><noscript>No scripts</noscript><p>Привет &lt;b&gt;</p>"""
     headers = {"Content-Security-Policy": "script-src 'none'; require-trusted-types-for 'script'"}
@@ -202,6 +203,7 @@ async def test_the_dom_is_utf8_and_marks_what_style_sheets_hide(browser, site):
     assert result.content_type == "text/html; charset=utf-8"
     for part in (
         '<p class="gone" hidden="">a</p><p class="ghost" hidden="">b</p>',
+        '<b class="was" style="text-decoration-line: line-through;">9</b>',
         '<p class="shown">c</p><p class="ghost wow">d</p>',
         "<details><summary>e</summary><p>f</p></details><p>Привет &lt;b&gt;</p>",
     ):

@@ -13,9 +13,10 @@ _MAX_DATA_MARKS = 20
 _DATA_REACH_CHARS = 3000
 
 _COUNT = r"\d{1,3}(?:[,.\s']\d{3}){1,2}|\d{1,7}"
-_OF = r"(?:out )?of|von|sur|de|di|su|van|av|af|z|ze|из|з|/"
+_OF = r"(?:out )?of|von|sur|de|di|su|van|av|af|z|ze|из|з"
 _SOME_OF_ALL = re.compile(
-    rf"(?<![\d.,/])({_COUNT})(?: [^\W\d]+){{0,2}} ?(?:{_OF}) ?(?:[^\W\d]+ ){{0,2}}({_COUNT})(?![\d/%]|[.,]\d)"
+    rf"(?<![\d.,/])({_COUNT})(?:(?: [^\W\d]+){{0,2}} (?:{_OF}) (?:[^\W\d]+ ){{0,2}}| ?/ ?)"
+    rf"({_COUNT})(?![\d/%]|[.,]\d)"
 )
 _ALL_THEN_SOME = re.compile(rf"({_COUNT}) ?[件개条個]\S{{0,2}} ?(?:1 ?[-–~〜～] ?)?({_COUNT})")
 _ALL = re.compile(

@@ -11,7 +11,7 @@ from webstack_common.failures import Failure
 from webstack_common.formats import media_type
 from webstack_common.wire import Acceptance, Document, Snapshot
 
-READER_VERSION = 6
+READER_VERSION = 7
 """Raise it when a page would convert differently. A 304 renews only what this version converted."""
 
 

@@ -36,7 +36,7 @@ def write_counters(body: Element, rules: list[Rule], classes: set[str]) -> None:
         return
     counters: Counters = defaultdict(list)
     for element in filter(styles.__contains__, [body, *body.select("*")]):
-        around = set(element.ancestors)
+        around = set[Node](element.ancestors)
         style = styles[element]
         for change in _CHANGES:
             for name, number in _CHANGE.findall(style.get(change, ""))[:_MAX_LEVELS]:
