@@ -76,7 +76,7 @@ class ParsedPage:
     @cached_property
     def visible(self) -> Document:
         """What a visitor sees, or unfolds with a click."""
-        tree = copy(self.tree)
+        tree = _copy_without_code(self.tree)
         body = body_of(tree)
         rewrite_formulas(body, self.index)
         sheet = Sheet(tree, self._linked_sheet if self.style_sheets else None)
@@ -116,6 +116,20 @@ class ParsedPage:
             path=path_of([*canonical, *self.tags.get("og:url", []), ""][0]),
             buttons=" ".join([button.text[:100] for button in self.visible.select("button")[:_MAX_BUTTONS]]),
         )
+
+
+def _copy_without_code(tree: Document) -> Document:
+    """Scripts are a third of a page. The parser leaves their text in the source, but a copy widens it.
+
+    It would take eight bytes for each character.
+    """
+    scripts = [each for each in tree.select("script:not([type^='math/tex'])") if len(each) == 1]
+    texts = [script[0].extract() for script in scripts]
+    try:
+        return copy(tree)
+    finally:
+        for script, text in zip(scripts, texts, strict=True):
+            script.append(text)
 
 
 def body_of(tree: Document) -> Element:
