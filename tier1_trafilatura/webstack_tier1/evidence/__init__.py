@@ -60,7 +60,7 @@ def observe(parsed: ParsedPage, document: Document) -> Evidence:
 
     # What is not shown counts for these.
     title = " ".join(" ".join(title.text for title in page.select("title:not(svg *)")[:1]).split())[:300]
-    markers = _markers(page, scripts, parsed.index)
+    markers = _markers(scripts, parsed.index)
     asks_for_scripts = any("javascript" in notice.text.lower() for notice in page.select("noscript"))
 
     texts = _strip_to_visible(body)
@@ -134,12 +134,10 @@ def _picture_lines(own: Outline) -> list[Line]:
     return [Line(role="text", text=text, words=count_words(text)) for text in texts[:MAX_OVERLAYS]]
 
 
-def _markers(page: turbohtml.Document, scripts: Scripts, index: NameIndex) -> frozenset[Reason]:
+def _markers(scripts: Scripts, index: NameIndex) -> frozenset[Reason]:
     walls = MARKUP.walls
     return frozenset(
-        wall.reason
-        for wall in walls
-        if page.select_one(index.narrow(wall.selector)) or scripts.mention(wall.scripts)
+        wall.reason for wall in walls if index.select(wall.selector) or scripts.mention(wall.scripts)
     )
 
 

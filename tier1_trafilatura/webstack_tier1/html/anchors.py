@@ -51,10 +51,14 @@ def mark_anchors(body: Element) -> Marks:
     marks = Marks()
     anchored: list[tuple[Element, Text]] = []
     waiting: list[tuple[str, Element]] = []
-    for node in body.descendants:
-        if isinstance(node, Element):
-            if name := node.attr("id") or (node.tag in ("a", "span") and node.attr("name")):
-                waiting.append((name, node))
+    names: dict[Node, tuple[str, Element]] = {
+        element: (name, element)
+        for element in body.select("[id], a[name], span[name]")
+        if (name := element.attr("id") or (element.tag in ("a", "span") and element.attr("name")))
+    }
+    for node in body.descendants if names else ():
+        if node in names:
+            waiting.append(names[node])
         elif waiting and isinstance(node, Text) and node.data.strip():
             for name, named in waiting:
                 whole = _whole(named, node)
@@ -71,8 +75,10 @@ def mark_anchors(body: Element) -> Marks:
 
 
 def _first_text(node: Node) -> Text | None:
-    inside = chain([node], node.descendants)
-    return next((each for each in inside if isinstance(each, Text) and each.data.strip()), None)
+    for each in chain([node], node.descendants):
+        if type(each) is Text and each.data.strip():
+            return each
+    return None
 
 
 def _whole(named: Element, text: Text) -> Element | None:

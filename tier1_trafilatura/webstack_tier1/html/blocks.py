@@ -180,17 +180,15 @@ def _more_names(body: Element) -> dict[Element, str]:
     """Each element's names beside its classes. Few have any, so a search is quicker than asking each."""
     found = {}
     for element in body.select(_NAMED):
-        names = [value[:100] for name in _NAMING if (value := element.attr(name))]
-        found[element] = " ".join([*names, "ariahidden"] if element.attr("aria-hidden") == "true" else names)
+        names = "ariahidden" if element.attr("aria-hidden") == "true" else ""
+        for value in filter(None, map(element.attr, _NAMING)):
+            names += f" {value[:100]}"
+        found[element] = names
     return found
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _split_names(tag: str, classes: str, more: str) -> tuple[str, frozenset[str]]:
     kind = f"{tag}.{classes.strip().partition(' ')[0].rstrip('0123456789')}"
-    return kind, frozenset((f"<{tag}>",)).union(*map(_name_parts, f"{classes} {more}".split()))
-
-
-@lru_cache(maxsize=8192)
-def _name_parts(name: str) -> list[str]:
-    return [part.lower() for part in _NAME_PART.findall(name)]
+    parts = " ".join(_NAME_PART.findall(f"{classes} {more}")).lower().split()
+    return kind, frozenset((f"<{tag}>", *parts))

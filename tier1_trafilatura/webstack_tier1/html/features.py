@@ -52,6 +52,7 @@ _REGIONS = {
     "filters": {"filter", "filters", "facet", "facets"},
     "dialog": {"ariahidden", "modal", "dialog", "popup"},
 }
+_REGION_NAMES = frozenset[str]().union(*_REGIONS.values())
 _DECLARED_KINDS = {
     "article": re.compile("article|blogposting", re.I),
     "product": re.compile("product", re.I),
@@ -244,7 +245,7 @@ def _count_characters(texts: list[str], sizes: Indexes) -> tuple[dict[str, Float
     )
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _region_bits(names: Bag) -> int:
     return sum(1 << bit for bit, region in enumerate(_REGIONS.values()) if not region.isdisjoint(names))
 
@@ -252,7 +253,7 @@ def _region_bits(names: Bag) -> int:
 def _region_columns(layout: BoxTree, shape: Shape) -> dict[str, Indexes]:
     inherited = [0]
     for box in layout.boxes[1:]:
-        inherited.append(inherited[box.parent] | _region_bits(box.names))
+        inherited.append(inherited[box.parent] | _region_bits(box.names & _REGION_NAMES))
     bits = np.array(inherited)[shape.box] >> np.arange(len(_REGIONS))[:, None] & 1
     return {f"in_{name}": row for name, row in zip(_REGIONS, bits, strict=True)}
 

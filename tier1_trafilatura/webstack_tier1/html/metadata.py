@@ -114,9 +114,7 @@ def read_metadata(
         description=_first(
             [*tagged("description og:description twitter:description"), *stated("description")]
         ),
-        author="; ".join(dict.fromkeys(authors))
-        or _first(map(_person, tagged(_AUTHOR)))
-        or _byline(tree, index),
+        author="; ".join(dict.fromkeys(authors)) or _first(map(_person, tagged(_AUTHOR))) or _byline(index),
         published=dates.published,
         modified=dates.modified,
         language=_first(
@@ -183,9 +181,9 @@ def _person(written: str) -> str | None:
     return name if 1 < len(name) <= 80 and not _NOT_A_NAME.search(name) else None
 
 
-def _byline(tree: Document, index: NameIndex) -> str | None:
+def _byline(index: NameIndex) -> str | None:
     for selector in _BYLINES:
-        for element in tree.select(index.narrow(selector))[:5]:
+        for element in index.select(selector)[:5]:
             name = _person(element.attr("content") or plain(element))
             if name and name.count(" ") < 5 and not element.closest(ELSEWHERE):
                 return name

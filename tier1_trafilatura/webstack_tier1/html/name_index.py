@@ -7,11 +7,12 @@ from functools import cache
 from itertools import accumulate
 from typing import cast
 
-from turbohtml import Document
+from turbohtml import Document, Element
 
 _TOKEN = re.compile(
     r"""[.#](?P<name>[\w-]+)|\[(?:class|id)[*^$~]?=["']?(?P<part>[\w-]+)[^\]]*\]|\[[^\]]*\]|[(),]"""
 )
+_NAMES_A_TAG = re.compile(r"(?:^|> )\s*[a-z]+(?:[.#][\w-]+|\[[^\]]*\])*$")
 _NOTHING = "frameset > html"
 
 
@@ -19,10 +20,20 @@ class NameIndex:
     """It holds for the tree's copies too, but knows no name that is given later."""
 
     def __init__(self, tree: Document) -> None:
+        self._tree = tree
         values = {*_values(tree, "//@class"), *_values(tree, "//@id")}
         self._names = set(" ".join(values).lower().split())
         self._written = " ".join(self._names)
         self._has_frames = tree.select_one("iframe[srcdoc]") is not None
+
+    def select(self, selector: str) -> list[Element]:
+        """In the tree itself, where one selector that names a tag is answered from an index."""
+        possible = [
+            each
+            for each in self._possible(selector)
+            if not _NAMES_A_TAG.search(each) or self._tree.select_one(each)
+        ]
+        return self._tree.select(",".join(possible)) if possible else []
 
     def narrow(self, selector: str) -> str:
         """One of our own lists of selectors, less those that cannot match.
@@ -32,13 +43,15 @@ class NameIndex:
         """
         if self._has_frames:  # Their elements join the page later.
             return selector
+        return ",".join(self._possible(selector)) or _NOTHING
+
+    def _possible(self, selector: str) -> list[str]:
         has = self._written.__contains__
-        possible = [
+        return [
             each
             for each, whole, parts in _alternatives(selector)
             if whole <= self._names and all(map(has, parts))
         ]
-        return ",".join(possible) or _NOTHING
 
 
 def with_any_word(texts: Collection[str], words: Iterable[str]) -> list[str]:

@@ -38,7 +38,7 @@ _PAGERS = ", ".join(
     }.items()
     for word in words.split()
 )
-_DECLARED = ":is(link, a)[href][rel~=next i], a[href][class*=next i], [class*=next i] > a[href]"
+_DECLARED = "link[href][rel~=next i], a[href][rel~=next i], a[href][class*=next i], [class*=next i] > a[href]"
 _OF_SOMETHING_ELSE = re.compile(r"comment|cpage|review|calendar|carousel|swiper|slick", re.I)
 _LINKED = "a[href]:not([href='#'], [href=''], [href^='javascript:'])"
 # A browser reads all the pages of a DataTables table.
@@ -63,9 +63,7 @@ class _Address(NamedTuple):
 
 def find_next_page(tree: Document, resolver: Resolver, links: list[Link], index: NameIndex) -> str | None:
     here = _address(resolver.page)
-    for url, text, is_declared in _candidates(
-        tree.select(index.narrow(_DECLARED))[:20], resolver, links, here
-    ):
+    for url, text, is_declared in _candidates(index.select(_DECLARED)[:20], resolver, links, here):
         if not _ANOTHER_TEXT.search(text) and _goes_on(here, _address(url), text, is_declared=is_declared):
             return url.partition("#")[0]
     for pager in tree.select(index.narrow(_PAGERS))[:_MAX_PAGERS]:
@@ -79,6 +77,8 @@ def find_next_page(tree: Document, resolver: Resolver, links: list[Link], index:
 
 def has_scripted_pager(tree: Document, index: NameIndex) -> bool:
     """Whether buttons, which have no address, lead to a second page."""
+    if not any(button.text.strip() == "2" for button in tree.select("button")):
+        return False
     for pager in tree.select(index.narrow(_PAGERS))[:_MAX_PAGERS]:
         numbers = [plain(button) for button in pager.select("button")]
         if "2" in numbers and not pager.select_one(_LINKED) and not pager.closest(_AROUND_SOMETHING_ELSE):
