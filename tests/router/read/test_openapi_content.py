@@ -140,3 +140,11 @@ async def test_a_long_description_is_not_repeated_at_each_use(stack, site):
     source = await read(stack, serve(site, schemas=schemas) + "#schema/Log")
     assert source.acceptance == "accepted" and source.total_chars < 60_000
     assert "- `f499` (string): See Code, under Schemas." in source.markdown
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-8"])
+async def test_a_file_that_names_no_charset_keeps_its_accents(stack, site, encoding):
+    words = "Réserver une place à quai, près du café. Envoyez `<meta charset=koi8-r>`."
+    file = f"openapi: 3.0.0\npaths:\n  /it:\n    get:\n      description: {words}\n"
+    url = site.serve(f"/{encoding}.yaml", file.encode(encoding), content_type="application/yaml")
+    assert words in (await read(stack, url)).markdown

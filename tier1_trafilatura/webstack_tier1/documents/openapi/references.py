@@ -15,6 +15,7 @@ from webstack_tier1.documents.openapi.loading import Json, Unreadable, as_mappin
 
 _MAX_HOPS = 50
 _INDEX = re.compile("[0-9]{1,9}")
+_META_TAG = re.compile(rb"<(?=meta)", re.I)
 # The standard allows no reference for these texts and lists, but the tools that join split files take one.
 _SPLICED = {
     "description",
@@ -122,8 +123,9 @@ class References:
 
 
 def _text_of(file: Snapshot) -> str:
-    # With no type of its own, a charset in a description would be taken for the file's.
-    return html_to_unicode(f"{file.content_type}; charset=utf-8", file.body)[1]
+    # A description may quote HTML, whose charset is not the file's.
+    body = _META_TAG.sub(b"<\x7f", file.body)
+    return html_to_unicode(file.content_type, body, url=file.url)[1].replace("<\x7f", "<")
 
 
 def _absolute(base: str, address: str) -> str:
