@@ -10,10 +10,10 @@ from markdown_it.common.utils import normalizeReference
 from markdown_it.rules_inline.state_inline import Scanned, StateInline
 from markdown_it.token import Token
 
-from webstack_common.markdown import without_link_targets
+from webstack_common.markdown import LINK
 
 _MARKUP = re.compile(r"[\\`*_<&\[]")
-_ONE_MARK = re.compile(r"`([^`]+)`|\*\*([^\\`*_<&\[]+)\*\*|\[([^\\`*_<&\[\]]+)\]\(http[^\s()\\]+\)")
+_ONE_MARK = re.compile(r"`([^`]+)`|\*\*([^\\`*_<&\[]+)\*\*")
 _TEX = re.compile(r"\$\$[^$]{1,2000}\$\$|\$(?=[^$\s])(?=[^$]{0,300}?[\\_^])[^$\n]{1,300}(?<!\s)\$(?!\d)")
 _TAG = re.compile(r"<(/?)([A-Za-z]+)(?=[\s/>])")
 _BREAKS = frozenset({"br", "p", "div", "li"})
@@ -21,7 +21,8 @@ _BREAKS = frozenset({"br", "p", "div", "li"})
 _TAGS = _BREAKS | {*"a abbr b code del em i img ins kbd mark ol s small span strong sub sup tt u ul".split()}  # noqa: SIM905
 _DEFINED = re.compile(r"^ {0,3}\[(?!\^)([^\[\]\n]{1,200})\]:", re.M)
 _ALT = re.compile(r"""\balt=(["'])(.*?)\1""")
-_PDF_LINK = re.compile(r"\[((?:\\.|[^\[\]\\])*+)\]\((?=<?(?:https?|mailto|ftp):)[^\s()]++\)")
+_BRACKET_ESCAPE = re.compile(r"\\(?=[\[\]])")
+_ADDRESSES = ("http:", "https:", "mailto:", "ftp:")
 _PDF_ESCAPE = re.compile(r"^\\(?=[#`~>])|(?<=<)\\(?=!--)")
 
 
@@ -37,6 +38,8 @@ def from_markdown(cell: str, *, is_ours: bool, labels: dict[str, Any]) -> str:
         return cell
     if simple := _ONE_MARK.fullmatch(cell):
         return simple[simple.lastindex or 0].strip()
+    if (link := LINK.fullmatch(cell)) and link["url"].startswith("http") and not _MARKUP.search(link["text"]):
+        return link["text"].strip()
     parser = _parser()
     state = (_OurState if is_ours else StateInline)(cell, parser, {"references": labels}, [])
     parser.inline.tokenize(state)
@@ -48,10 +51,15 @@ def from_markdown(cell: str, *, is_ours: bool, labels: dict[str, Any]) -> str:
 
 def from_pdf(cell: str) -> str:
     """A PDF's text is not escaped, so `2*3*4` is no emphasis."""
-    if "](" in cell:
-        cell = _PDF_LINK.sub(lambda link: re.sub(r"\\([\[\]])", r"\1", link[1]), cell)
-        cell = without_link_targets(cell) if "](http" in cell else cell
+    cell = LINK.sub(_label, cell) if "](" in cell else cell
     return _PDF_ESCAPE.sub("", cell) if "\\" in cell else cell
+
+
+def _label(link: re.Match[str]) -> str:
+    """`a[i](x)` is no link, and a PDF has no images."""
+    if not link["url"].lower().startswith(_ADDRESSES):
+        return link[0]
+    return "!" * link[0].startswith("!") + _BRACKET_ESCAPE.sub("", link["text"])
 
 
 class _OurState(StateInline):
