@@ -1,5 +1,7 @@
 """Tables that a file merges, titles or breaks across pages."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.support.documents import pdf, text, workbook
@@ -9,6 +11,7 @@ from webstack.digest.tables.finder import TableFinder
 from webstack.digest.tables.grid import TableRoom
 from webstack_common.wire import ConvertOptions, Document, Snapshot
 from webstack_tier1.convert import convert
+from webstack_tier1.documents.office import xlsx
 
 HEAD = "| Boat | Port | Fee |\n| --- | --- | --- |\n"
 FIRST = f"{HEAD}| Ada | Leith | 1.50 |\n| Bo | Oban | 2.50 |"
@@ -36,7 +39,9 @@ def of_sheet(rows, merges=""):
     return table.caption, table.header, table.rows
 
 
-def test_merged_cells_are_repeated_and_an_empty_one_stays_empty():
+@pytest.mark.parametrize("piece_bytes", [xlsx._PIECE_BYTES, 600, 1], ids=["small", "large", "row by row"])
+def test_merged_cells_are_repeated_and_an_empty_one_stays_empty(monkeypatch, piece_bytes):
+    monkeypatch.setattr(xlsx, "_PIECE_BYTES", piece_bytes)
     rows = [
         ["Fees"],
         [],
@@ -59,6 +64,17 @@ def test_a_sheet_with_no_names_keeps_every_row():
         [],
         [["North", "1", "9"], ["North", "2", "8"]],
     )
+
+
+@pytest.mark.parametrize("name", ["merged.xls", "merged.ods"])
+def test_a_merge_over_a_hidden_column_covers_only_what_is_shown(name):
+    body = (Path(__file__).parents[2] / "tier1/documents/files" / name).read_bytes()
+    (table,) = tables_of(convert(Snapshot(url="http://shore.test/a", body=body), ConvertOptions()))
+    assert [table.header, *table.rows] == [
+        ["Share", "Price Day", "Price Week", "Note"],
+        ["50%", "1", "9", ""],
+        ["50%", "2", "8", "new"],
+    ]
 
 
 def test_a_merge_in_word_processing_is_repeated():
@@ -93,6 +109,16 @@ def test_a_merge_in_word_processing_is_repeated():
 def test_a_table_goes_on_past_a_page_break_only_if_nothing_else_parts_it(first, second, counts):
     markdown = f"<!-- page 1 -->\n\n{first}\n\n<!-- page 2 -->\n\n{second}"
     assert [len(table.rows) for table in tables_of(Document(markdown=markdown, kind="pdf"))] == counts
+
+
+def test_a_link_in_a_pdfs_cell_leaves_its_text_and_a_formula_stays_whole():
+    markdown = (
+        FIRST
+        + r"""
+| New![Cy \[2\]](https://shore.test/a%28b%29) | a[i](x) | [mail](mailto:cy@shore.test) |"""
+    )
+    (table,) = tables_of(Document(markdown=markdown, kind="pdf"))
+    assert table.rows[-1] == ["New!Cy [2]", "a[i](x)", "mail"]
 
 
 def test_pages_that_do_not_follow_each_other_are_not_joined():

@@ -1,6 +1,8 @@
 import string
+import struct
 from pathlib import Path
 
+import olefile
 import pytest
 
 from tests.support.documents import archive, docx, epub, odt, pptx, rtf, workbook, xlsx
@@ -8,6 +10,9 @@ from webstack_common.failures import Reason
 from webstack_common.wire import ConvertOptions, Snapshot
 from webstack_tier1.convert import convert
 from webstack_tier1.documents import limits, office
+from webstack_tier1.documents.office.binary.compound import pack
+
+FILES = Path(__file__).parent / "files"
 
 
 def read(body):
@@ -46,20 +51,20 @@ def test_other_archives_are_unsupported(name):
 
 
 def saved(name):
-    return read((Path(__file__).parent / "files" / name).read_bytes())
+    return read((FILES / name).read_bytes())
 
 
-@pytest.mark.parametrize("name", ["letter.docx", "letter.odt", "letter.rtf", "letter.pdf"])
+@pytest.mark.parametrize("name", ["letter.docx", "letter.odt", "letter.rtf", "letter.doc", "letter.pdf"])
 def test_raised_text_is_marked_and_hidden_text_left_out(name):
     assert "\n\nAbout 10^6 cells, 10^-3 H2O ~~old~~\n\n" in saved(name).markdown
 
 
-@pytest.mark.parametrize("name", ["letter.docx", "letter.odt", "letter.rtf"])
+@pytest.mark.parametrize("name", ["letter.docx", "letter.odt", "letter.rtf", "letter.doc"])
 def test_a_deletion_is_not_current_text(name):
     assert "gone" not in saved(name).markdown
 
 
-@pytest.mark.parametrize("name", ["letter.docx", "letter.odt"])
+@pytest.mark.parametrize("name", ["letter.docx", "letter.odt", "letter.doc"])
 def test_headers_comments_and_boxes_are_kept(name):
     document = saved(name)
     assert document.markdown.startswith("Header: DRAFT\n\n# Tides\n\n")
@@ -79,10 +84,67 @@ def test_monospaced_words_are_code_and_a_symbol_font_has_boxes():
     assert "☒ sym" in saved("letter.docx").markdown
 
 
-def test_an_old_binary_file_says_what_it_cannot_show():
-    document = saved("letter.doc")
+@pytest.mark.parametrize("name", ["guide.docx", "guide.doc", "guide.odt", "guide.rtf"])
+def test_symbols_styles_and_chosen_entries_read_as_they_are_shown(name):
+    markdown = saved(name).markdown
+    assert "**Count 10^6** per ml 😀 and 5 μg, at most ≤ 7. ~~twice~~\n\nArea m^2\n\n" in markdown
+    assert "Port: Oban\n\n1. One\n2. Two" in markdown
+    assert "| A | 1.5 | m^3 |" in markdown
+    assert "shifted 10^9" in markdown
+
+
+@pytest.mark.parametrize("name", ["guide.docx", "guide.doc", "guide.odt"])
+def test_a_text_box_follows_its_paragraph(name):
+    document = saved(name)
+    assert "\n\nAnchor\n\nBoxed warning: 20 mg\n\n" in document.markdown
+    assert (document.title, document.warnings) == ("Dosing guide é", [])
+
+
+def test_notes_and_links_keep_their_places_in_an_old_document():
+    assert saved("notes.doc").markdown.split("\n\n") == [
+        "Some 10^12 fish[^1] swim[^2] in [the bay](https://example.com/bay)[^3].[^3](https://example.com/3)",
+        "[^1]: In 4 km^2.",
+        "[^2]: At night.",
+        r"[^3]: \* Not the port.",
+    ]
+
+
+def test_an_old_file_with_damaged_formatting_gives_its_text_and_says_so():
+    file = olefile.OleFileIO(FILES / "letter.doc")
+    main, table = (file.openstream(name).read() for name in ("WordDocument", "1Table"))
+    at = sum(struct.unpack_from("<II", main, 0xFA)) - 4  # The number of the last page of runs.
+    document = read(pack({"WordDocument": main, "1Table": table[:at] + b"\xff\xff" + table[at + 2 :]}))
     assert "Fee is 40 euros" in document.markdown
-    assert "old binary format" in document.warnings[0]
+    assert "formatting is damaged" in document.warnings[0]
+
+
+@pytest.mark.parametrize("name", ["deck.ppt", "deck.odp"])
+def test_a_slide_keeps_its_table_links_and_notes_but_no_hidden_shape(name):
+    document = saved(name)
+    assert "- See [the site](https://example.com/a_b?x=1)\n\n> Speak slowly\n\n<!--" in document.markdown
+    assert "| Leith |  | 2.5 |\n| Oban | 3 | 4 |\n\n<!-- slide 3 -->" in document.markdown
+    assert document.title == "Results *2024*"
+
+
+def test_a_chart_gives_its_figures_or_is_named():
+    assert saved("deck.odp").markdown.endswith("| N | 0.255 |\n| S | 0.745 |")
+    assert saved("deck.ppt").warnings == ["Embedded objects, such as charts, were not read: slide 3."]
+
+
+@pytest.mark.parametrize("name", ["ledger.xlsx", "ledger.xls", "ledger.ods"])
+def test_cells_keep_their_formats_marks_and_links(name):
+    markdown = saved(name).markdown
+    assert "| pct | 12.3% |\n| eur | -1,234.50 € |\n| acct | $(1,234.50) |\n| zip | 01234 |" in markdown
+    assert "| rich | 10^6 and ~~old~~ |\n| struck | ~~2024-05-06~~ |" in markdown
+    assert "| link | [Report](https://example.com/r) |" in markdown
+
+
+@pytest.mark.parametrize("name", ["fees.xls", "fees.ods"])
+def test_other_workbooks_too_keep_filtered_rows_and_leave_hidden_columns_out(name):
+    document = saved(name)
+    rows = "| Leith | 1.5 | 2024-01-02 |\n| Oban | 2 |  |\n| ~~Wick~~ | ~~300.00%~~ |  |"
+    assert rows in document.markdown
+    assert "Hidden columns were left out: Fees!C." in document.warnings
 
 
 @pytest.mark.parametrize(
@@ -91,6 +153,9 @@ def test_an_old_binary_file_says_what_it_cannot_show():
         (r"a {\v b}c \v d\v0 e", "a c e"),
         (r"10\super 6\nosupersub  m\up6 2\up0  and \super 1\plain .", "10^6 m^2 and ^1."),
         (r"\uc1 x{\super \u8722?3} {\v \'e4\u228?}y", "x^−3 y"),
+        (r"{\fonttbl{\f0 Arial;}{\f3\fcharset2 Symbol;}}5 {\f3 m}g {\f3\'b1\u-3933?}1", "5 μg ±≤1"),
+        (r'5 {\field{\*\fldinst SYMBOL 109 \\f "Symbol" \\s 12}{\fldrslt\f3\fs24}}g', "5 μg"),
+        (r"{\field{\*\fldinst FORMCHECKBOX{\*\formfield{\fftype1\ffres25\ffdefres1}}}{\fldrslt }} a", "☒ a"),
         (r"{\v secret {\b bold}\par}shown", "shown"),
     ],
 )
@@ -102,7 +167,7 @@ def test_a_superscript_in_a_book():
     assert read(epub("10<sup>6</sup> cells")).markdown.endswith("10^6 cells")
 
 
-@pytest.mark.parametrize("name", ["talk.pptx", "talk.odp"])
+@pytest.mark.parametrize("name", ["talk.pptx", "talk.odp", "talk.ppt"])
 def test_slides_have_markers_and_hidden_ones_are_named(name):
     document = saved(name)
     third = document.markdown[document.anchors["page=3"] : document.anchors["page=4"]]
@@ -125,7 +190,7 @@ def test_a_workbook_keeps_filtered_rows_and_formulas_and_marks_struck_cells():
     ]
 
 
-@pytest.mark.parametrize("name", ["fees.xlsx", "fees.ods"])
+@pytest.mark.parametrize("name", ["fees.xlsx", "fees.ods", "fees.xls"])
 def test_a_hidden_sheet_is_named_and_not_read(name):
     document = saved(name)
     assert "hush" not in document.markdown

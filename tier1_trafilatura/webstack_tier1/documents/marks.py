@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from urllib.parse import quote
 
 _MARKUP = re.compile(r"^(?=#{1,6}\s|```|~~~|>)|(?=<!--)", re.M)
 _PLAIN_EXPONENT = re.compile(r"[-−–+]?\w+|\[\w+\]")
 _ALREADY_RAISED = re.compile(r"[*∗†‡§¶®™©°′'’\"”,\s]+|st|nd|rd|th|TM")
+_URL_CHARACTERS = "%/:?#[]@!$&'*+,;=~"
 
 
 def escape(text: str) -> str:
@@ -18,6 +20,15 @@ def raised(text: str) -> str:
     if not text or _ALREADY_RAISED.fullmatch(text):
         return text
     return f"^{text}" if _PLAIN_EXPONENT.fullmatch(text) else f"^({text})"
+
+
+def is_address(url: str) -> bool:
+    """Not a file on its author's disk, and not a script."""
+    return url.lower().startswith(("http://", "https://", "ftp://", "mailto:")) and url.isprintable()
+
+
+def link(label: str, url: str) -> str:
+    return f"[{label}]({quote(url, _URL_CHARACTERS)})"
 
 
 def code_span(code: str) -> str:

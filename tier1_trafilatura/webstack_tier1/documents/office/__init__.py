@@ -12,7 +12,7 @@ from webstack_common.formats import MIB
 from webstack_common.wire import Document, Snapshot
 from webstack_common.words import count_words
 from webstack_tier1.documents.limits import ENCRYPTED, within_limit
-from webstack_tier1.documents.office.amendments import END_RAISE, RAISE, Amendments
+from webstack_tier1.documents.office.amendments import END_RAISE, RAISE, UNMARKED, Amendments
 from webstack_tier1.documents.office.docx import amend_docx
 from webstack_tier1.documents.office.merges import note_merges
 from webstack_tier1.documents.office.opendocument import amend_opendocument
@@ -27,6 +27,7 @@ _MANIFEST = "META-INF/manifest.xml"
 _ISO_DAY = re.compile(r"\d{4}(?:-\d\d){0,2}")
 _SLIDE = re.compile(r"^<!-- slide (\d+) -->$", re.M)
 _FIRST_HEADING = re.compile(r"(?:(?:Header: .*|<!-- slide .*)\n\n)*#+ (.+)")
+_ESCAPE = re.compile(r"\\(?=[^\w\s]|_)")
 _SUPERSCRIPT = re.compile(rb"(<sup\b[^<>]*>)([^<]+)(?=</sup>)")
 _LIMITS = {
     "max_xml_nodes": "One part of it has over two million XML nodes",
@@ -34,9 +35,6 @@ _LIMITS = {
     "max_entry_bytes": "One part of it unpacks to more than the converter takes",
 }
 _DAMAGED = Failure(Reason.PARSE_FAILED, "The document is damaged, and cannot be opened. Use another source.")
-_OLD_FORMAT = (
-    "In this old binary format, raised and hidden text cannot be told from the rest: 10^6 reads 106."
-)
 _BROKEN_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, RuntimeError)
 
 
@@ -53,12 +51,15 @@ def convert_office(snapshot: Snapshot) -> Document | Failure:
                     return ENCRYPTED
                 package = Package(archive)
                 metadata, body = _read_metadata(package), _amended(package, amendments)
+            markdown = join_pieces(_to_markdown(body))
         elif body.startswith(b"{"):
-            body = amend_rtf(body)
+            markdown = _to_markdown(body := amend_rtf(body))
         else:
-            amendments.warnings.append(_OLD_FORMAT)
-        markdown, cuts = within_limit(amendments.apply(join_pieces(_to_markdown(body))))
-        table_notes = note_merges(body, markdown)
+            from webstack_tier1.documents.office.binary import read_binary
+
+            body, markdown, metadata = read_binary(body, amendments, _to_markdown)
+        markdown, cuts = within_limit(amendments.apply(markdown))
+        markdown, table_notes = note_merges(body, markdown)
     except anydoc.EncryptedError:
         return ENCRYPTED
     except anydoc.ResourceLimitError as error:
@@ -79,7 +80,7 @@ def convert_office(snapshot: Snapshot) -> Document | Failure:
     return Document(
         markdown=markdown,
         kind="office",
-        title=metadata.get("title") or (heading[1] if heading else None),
+        title=metadata.get("title") or (_ESCAPE.sub("", heading[1]) if heading else None),
         description=metadata.get("description"),
         author=metadata.get("initial-creator") or metadata.get("creator"),
         published=_day(first_date or metadata.get("date")),
@@ -103,6 +104,10 @@ def _amended(package: Package, amendments: Amendments) -> bytes:
             amend_docx(package, main, amendments)
         case b"presentation":
             amend_pptx(package, main, amendments)
+        case _ if main.endswith(".bin"):
+            amendments.warnings.append(
+                f"This is an XLSB workbook, whose hidden rows were left out. {UNMARKED}"
+            )
         # A password scrambles the part, and anydoc says so.
         case _ if "content.xml" in package.names and b"encryption-data" not in package.read(_MANIFEST):
             amend_opendocument(package, amendments)

@@ -1,12 +1,17 @@
 """What anydoc has no notion of, carried through it as characters that no text uses."""
 
 import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from webstack_tier1.documents.marks import escape, raised
+from webstack_tier1.documents.marks import escape, is_address, link, raised
 
 RAISE, END_RAISE, STRIKE, END_STRIKE, _HOLD, _END_HOLD = map(chr, range(0xFDD0, 0xFDD6))
+UNMARKED = "Its raised, struck and hidden text cannot be told from the rest: 10^6 reads 106."
 
+Convert = Callable[[bytes], str]
+
+_PAGE_NUMBER = re.compile(r"\W*(?:page|seite|p\.)?[\W\d]*(?:of|von|/)?[\W\d]*", re.I)
 _RAISED = re.compile(f"{RAISE}([^{RAISE}{END_RAISE}\n]*){END_RAISE}")
 _STRUCK = re.compile(f"{STRIKE}([^{STRIKE}{END_STRIKE}\n]*){END_STRIKE}")
 _HELD = re.compile(f"{_HOLD}([0-9]{{1,9}}){_END_HOLD}")
@@ -30,10 +35,14 @@ class Amendments:
     def hold_slide_marker(self, number: int) -> str:
         return self.hold(f"<!-- slide {number} -->")
 
+    def linked(self, text: str, url: str) -> str:
+        if not text.strip() or not is_address(url) or url.removeprefix("mailto:").rstrip("/") in text:
+            return text
+        return self.hold("[") + text + self.hold(link("", url)[1:])
+
     def name_left_out(self, what: str, names: list[str]) -> None:
         if names:
-            more = f" and {len(names) - 30:,} more" if len(names) > 30 else ""
-            self.warnings.append(f"Hidden {what} were left out: {', '.join(names[:30])}{more}.")
+            self.warnings.append(f"Hidden {what} were left out: {listed(names)}.")
 
     def apply(self, markdown: str) -> str:
         parts = [
@@ -41,7 +50,10 @@ class Amendments:
             markdown.strip(),
             *(f"Footer: {escape(text)}" for text in dict.fromkeys(self.footers)),
         ]
-        text = "\n\n".join(filter(None, parts))
+        return self.resolve("\n\n".join(filter(None, parts)))
+
+    def resolve(self, text: str) -> str:
+        """Its marks and stand-ins, as Markdown."""
         if not _ANY.search(text):
             return text
         text = text.replace(END_RAISE + RAISE, "").replace(END_STRIKE + STRIKE, "")
@@ -49,6 +61,25 @@ class Amendments:
         text = _STRUCK.sub(lambda match: _around(match[1], f"~~{match[1].strip()}~~"), text)
         text = _HELD.sub(lambda match: "".join(self._held[int(match[1]) : int(match[1]) + 1]), text)
         return _ANY.sub("", text)
+
+
+def listed(names: list[str]) -> str:
+    return ", ".join(names[:30]) + (f" and {len(names) - 30:,} more" if len(names) > 30 else "")
+
+
+def marked(text: str, *, is_raised: bool = False, is_struck: bool = False) -> str:
+    """Line by line, since a mark ends with its line."""
+    lines = (f"{RAISE}{line}{END_RAISE}" if is_raised and line else line for line in text.split("\n"))
+    return "\n".join(f"{STRIKE}{line}{END_STRIKE}" if is_struck and line else line for line in lines)
+
+
+def is_shifted_up(text: str, half_points: int) -> bool:
+    """Like an exponent. Converters shift whole lines a little."""
+    return half_points >= 6 and len(text) <= 12
+
+
+def without_page_numbers(texts: Iterable[str]) -> list[str]:
+    return [text for text in texts if len(text) > 40 or not _PAGE_NUMBER.fullmatch(text)]
 
 
 def comment(author: str | None, text: str) -> str:

@@ -6,16 +6,19 @@ from typing import NamedTuple
 
 from webstack_common.markdown import fenced
 from webstack_tier1.documents.marks import code_span
-from webstack_tier1.documents.office.amendments import END_RAISE, RAISE, Amendments, comment
+from webstack_tier1.documents.office.amendments import (
+    Amendments,
+    comment,
+    is_shifted_up,
+    marked,
+    without_page_numbers,
+)
 from webstack_tier1.documents.office.package import Element, Package, attribute, like, local_name, relation_id
+from webstack_tier1.documents.office.symbols import is_symbol_font, spelt_out, symbol
 
 _MONOSPACE = re.compile(r"mono(?!type)|courier|consol|menlo|monaco|typewriter|\bcode\b", re.I)
 _OFF = ("0", "false", "off")
-_BOXES = {"F0FE": "☒", "F0FD": "☒", "F078": "☒", "F0FC": "✓", "F0FB": "✗", "F0A8": "☐", "F06F": "☐"}
-_BOXES_2 = {"F052": "☒", "F053": "☒", "F054": "☒", "F050": "✓", "F0A3": "☐"}
-_SYMBOLS = {"Wingdings": _BOXES, "Wingdings 2": _BOXES_2}
 _SPACES = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_PAGE_NUMBER = re.compile(r"\W*(?:page|seite|p\.)?[\W\d]*(?:of|von|/)?[\W\d]*", re.I)
 _TYPED_CHARS, _TYPED_SHARE = 3000, 0.9
 _MAX_STYLE_DEPTH = 20
 
@@ -23,7 +26,8 @@ _MAX_STYLE_DEPTH = 20
 class _Look(NamedTuple):
     is_hidden: bool = False
     is_raised: bool = False
-    is_monospace: bool = False
+    rise_half_points: int = 0
+    font: str = ""
 
     def amended(self, properties: Element | None) -> "_Look":
         look = self
@@ -33,8 +37,11 @@ class _Look(NamedTuple):
                     look = look._replace(is_hidden=attribute(each, "val") not in _OFF)
                 case "vertAlign":
                     look = look._replace(is_raised=attribute(each, "val") == "superscript")
+                case "position":
+                    rise = re.fullmatch(r"(\d{1,4})(pt)?", attribute(each, "val") or "")
+                    look = look._replace(rise_half_points=int(rise[1]) * (2 if rise[2] else 1) if rise else 0)
                 case "rFonts" if font := attribute(each, "ascii"):
-                    look = look._replace(is_monospace=bool(_MONOSPACE.search(font)))
+                    look = look._replace(font=font)
         return look
 
 
@@ -94,7 +101,7 @@ class _Editor:
         for paragraph in list(root.iter("{*}p")):
             if runs := self._edit(paragraph):
                 code[paragraph] = runs
-        for mark in list(root.iter("{*}sym", "{*}checkBox", "{*}commentReference")):
+        for mark in list(root.iter("{*}checkBox", "{*}ddList", "{*}commentReference")):
             self._spell_out(mark)
         if with_code and code and not _is_typed(root, code):
             self._mark_code(root, code)
@@ -107,27 +114,34 @@ class _Editor:
             if next(run.iterancestors("{*}p"), None) is not paragraph:
                 continue  # It is in a text box.
             look = self._styles.look(style, run)
+            for mark in run.findall("{*}sym"):
+                run.replace(mark, like(mark, "t", _symbol(mark)))
+            if look.rise_half_points and is_shifted_up(_text(run), look.rise_half_points):
+                look = look._replace(is_raised=True)
             if look.is_hidden:
                 # A field's marks stay, or the rest of the document would be taken for its code.
                 run[:] = [each for each in run if local_name(each) in ("fldChar", "instrText")]
-            elif look.is_raised:
+            elif look.is_raised or is_symbol_font(look.font):
                 for text in run.iterchildren("{*}t"):
-                    text.text = f"{RAISE}{text.text or ''}{END_RAISE}"
-            elif look.is_monospace and _text(run):
+                    text.text = marked(spelt_out(look.font, text.text or ""), is_raised=look.is_raised)
+            elif _MONOSPACE.search(look.font) and _text(run):
                 monospaced.append(run)
         return monospaced
 
     def _spell_out(self, mark: Element) -> None:
+        text: str | None
         match local_name(mark):
-            case "sym":
-                text = _SYMBOLS.get(attribute(mark, "font") or "", {}).get(
-                    (attribute(mark, "char") or "").upper()
-                )
             case "checkBox":
                 state = next(
                     (each for name in ("checked", "default") for each in mark.iter(f"{{*}}{name}")), None
                 )
                 text = "☒" if state is not None and attribute(state, "val") not in _OFF else "☐"
+            case "ddList":
+                chosen = next(
+                    (each for name in ("result", "default") for each in mark.iter(f"{{*}}{name}")), None
+                )
+                entries = {str(at): each for at, each in enumerate(mark.iter("{*}listEntry"))}
+                text = attribute(entries.get(attribute(chosen, "val") or "0"), "val")
             case _:
                 text = self.comments.get(attribute(mark, "id"))
         if text and (run := next(mark.iterancestors("{*}r"), None)) is not None:
@@ -161,6 +175,11 @@ class _Editor:
                     )
                     for run in span:
                         run[:] = [each for each in run if local_name(each) not in ("t", *_SPACES)]
+
+
+def _symbol(mark: Element) -> str:
+    code = re.fullmatch("[0-9A-Fa-f]{1,4}", attribute(mark, "char") or "")
+    return symbol(attribute(mark, "font") or "", int(code[0], 16)) if code else ""
 
 
 def _is_typed(root: Element, code: dict[Element, list[Element]]) -> bool:
@@ -201,7 +220,7 @@ def _margin_texts(part: Element) -> list[str]:
         fallback.clear()
     watermarks = [each.get("string", "") for each in part.iter("{*}textpath")]
     texts = (" ".join(text.split()) for text in [*watermarks, *map(_text, part.iterchildren())])
-    return [text for text in texts if len(text) > 40 or not _PAGE_NUMBER.fullmatch(text)]
+    return without_page_numbers(texts)
 
 
 def _text(element: Element) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict, deque
+from functools import cache
 
 import anydoc
 
@@ -9,14 +10,38 @@ from webstack_common.table_note import Merge, TableNote
 
 # An amended package is not compressed, so its XML can be searched.
 _MAY_MERGE = re.compile(rb"mergeCell|[vh]Merge|gridSpan|covered-table-cell|rowspan|colspan|\\clv?mgf")
-_MAX_CHARS = 3_000_000  # The file is parsed a second time, with an object for each cell.
+_SPAN = "\ufdd7"
+_SPAN_MARK = re.compile(f"{_SPAN}([0-9]{{1,9}}),([0-9]{{1,9}}){_SPAN}")
 _TABLE = re.compile(r"^\|.*\n\|((?: --- \|)++)$((?:\n\|.*)*+)", re.M)
 _BORDER = re.compile(r"(?<!\\)\|")
 
 
-def note_merges(body: bytes, markdown: str) -> dict[int, str]:
-    """By each table's offset. The Markdown does not say which table is which, so their shapes do."""
-    if "|  |" not in markdown or len(markdown) > _MAX_CHARS:
+def span_mark(down: int, across: int) -> str:
+    """To end the text of a merged cell, in a file that is too large to parse twice."""
+    return f"{_SPAN}{down},{across}{_SPAN}"
+
+
+def note_merges(body: bytes, markdown: str) -> tuple[str, dict[int, str]]:
+    """The Markdown without any `span_mark`, and a note by each table's offset."""
+    if _SPAN not in markdown:
+        return markdown, _parsed_merges(body, markdown)
+    plain, notes = _SPAN_MARK.sub("", markdown).replace(_SPAN, ""), {}
+    for marked, found in zip(_TABLE.finditer(markdown), _TABLE.finditer(plain), strict=False):
+        merges = [
+            (y, x, int(span[1]), int(span[2]))
+            for y, line in enumerate(_lines(marked[0]))
+            if _SPAN in line
+            for x, cell in enumerate(_cells(line))
+            if (span := _SPAN_MARK.search(cell))
+        ]
+        if merges := _over_blanks(merges, found[0]):
+            notes[found.start()] = TableNote(merges=merges).dump()
+    return plain, notes
+
+
+def _parsed_merges(body: bytes, markdown: str) -> dict[int, str]:
+    """The Markdown does not say which table is which, so their shapes do."""
+    if not body or "|  |" not in markdown:
         return {}
     if body.startswith((b"PK", b"{")) and not _MAY_MERGE.search(body):
         return {}
@@ -33,17 +58,26 @@ def note_merges(body: bytes, markdown: str) -> dict[int, str]:
     notes = {}
     for found in _TABLE.finditer(markdown):
         alike = waiting[1 + found[2].count("\n"), found[1].count("|")]
-        if alike and (merges := alike.popleft()) and _cover_only_blanks(merges, found[0]):
+        if alike and (merges := alike.popleft()) and _over_blanks(merges, found[0]) == merges:
             notes[found.start()] = TableNote(merges=merges).dump()
     return notes
 
 
-def _cover_only_blanks(merges: list[Merge], table: str) -> bool:
+def _over_blanks(merges: list[Merge], table: str) -> list[Merge]:
+    """Those that cover no text, cut to the table's size."""
+    lines, kept = _lines(table) if merges else [], []
+    row = cache(lambda y: _cells(lines[y]))
+    for top, left, down, across in merges:
+        rows = range(top, min(top + down, len(lines)))
+        if not any(cell.strip() for y in rows for cell in row(y)[left + (y == top) : left + across]):
+            kept.append((top, left, len(rows), min(across, len(row(top)) - left)))
+    return kept
+
+
+def _lines(table: str) -> list[str]:
     names, _, *lines = table.split("\n")
-    rows = [_BORDER.split(line)[1:-1] for line in (names, *lines)]
-    return not any(
-        cell.strip()
-        for top, left, down, across in merges
-        for y in range(top, min(top + down, len(rows)))
-        for cell in rows[y][left + (y == top) : left + across]
-    )
+    return [names, *lines]
+
+
+def _cells(line: str) -> list[str]:
+    return _BORDER.split(line)[1:-1]

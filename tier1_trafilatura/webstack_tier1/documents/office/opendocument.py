@@ -1,13 +1,32 @@
-"""What anydoc misses in an OpenDocument file: hidden and raised text, comments, headers and slides."""
+"""What anydoc misses in an OpenDocument file: hidden and raised text, comments, headers, charts, slides."""
 
+import posixpath
 import re
 
 from lxml import etree
 
-from webstack_tier1.documents.office.amendments import END_RAISE, RAISE, Amendments, comment
-from webstack_tier1.documents.office.package import Element, Package, attribute, like, local_name, put_text
+from webstack_tier1.documents.office.amendments import (
+    END_RAISE,
+    END_STRIKE,
+    RAISE,
+    STRIKE,
+    Amendments,
+    comment,
+)
+from webstack_tier1.documents.office.opendocument_sheets import edit_sheets
+from webstack_tier1.documents.office.package import (
+    Element,
+    Package,
+    attribute,
+    enclose,
+    like,
+    local_name,
+    put_text,
+)
+from webstack_tier1.documents.office.symbols import spelt_out
 
 _TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
+_DRAW = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
 _RAISED = re.compile(r"super|[1-9]")
 _MAX_STYLE_DEPTH = 20
 
@@ -15,14 +34,24 @@ _MAX_STYLE_DEPTH = 20
 class _Styles:
     def __init__(self, *roots: Element) -> None:
         self._styles = {attribute(each, "name"): each for root in roots for each in root.iter("{*}style")}
+        faces = (each for root in roots for each in root.iter("{*}font-face"))
+        self._families = {
+            attribute(each, "name"): (attribute(each, "font-family") or "").strip("'") for each in faces
+        }
         self._found: dict[tuple[str | None, str], str] = {}
 
     def value(self, element: Element, name: str) -> str:
-        """Of a property, in the element's style or in one that it inherits from."""
-        key = attribute(element, "style-name"), name
+        return self.named_value(attribute(element, "style-name"), name)
+
+    def named_value(self, style_name: str | None, name: str) -> str:
+        """Of a property, in that style or in one that it inherits from."""
+        key = style_name, name
         if key not in self._found:
-            self._found[key] = self._inherited(*key) if key[0] else ""
+            self._found[key] = self._inherited(*key) if style_name else ""
         return self._found[key]
+
+    def font(self, element: Element) -> str:
+        return self._families.get(self.value(element, "font-name")) or ""
 
     def _inherited(self, style_name: str | None, name: str, depth: int = 0) -> str:
         style = self._styles.get(style_name)
@@ -37,11 +66,8 @@ def amend_opendocument(package: Package, amendments: Amendments) -> None:
     styles = _Styles(shared, content)
     _edit_text(content, styles)
     _edit_slides(content, styles, amendments)
-    sheets = content.findall("{*}body/{*}spreadsheet/{*}table")
-    hidden = [sheet for sheet in sheets if styles.value(sheet, "display") == "false"]
-    amendments.name_left_out("sheets", [attribute(sheet, "name") or "" for sheet in hidden])
-    for sheet in hidden:
-        put_text(sheet)
+    edit_sheets(content, styles.named_value, amendments)
+    _edit_shapes(content, package)
     package.write("content.xml", content)
 
     if content.find("{*}body/{*}text") is not None:
@@ -58,9 +84,14 @@ def _edit_text(root: Element, styles: _Styles) -> None:
     for element in list(root.iter(f"{_TEXT}span", f"{_TEXT}p", f"{_TEXT}h", f"{_TEXT}section")):
         if "none" in (styles.value(element, "display"), attribute(element, "display")):
             put_text(element)
-        elif local_name(element) == "span" and _RAISED.match(styles.value(element, "text-position")):
-            element.text = RAISE + (element.text or "")
-            element.append(like(element, "span", END_RAISE))
+        elif local_name(element) == "span":
+            element.text = spelt_out(styles.font(element), element.text or "")
+            if _RAISED.match(styles.value(element, "text-position")):
+                enclose(element, RAISE, END_RAISE)
+            # LibreOffice strikes by the line's type alone, and anydoc by its style.
+            has_style = styles.value(element, "text-line-through-style")
+            if not has_style and styles.value(element, "text-line-through-type") in ("single", "double"):
+                enclose(element, STRIKE, END_STRIKE)
     for field in list(root.iter(f"{_TEXT}hidden-text", f"{_TEXT}hidden-paragraph")):
         if attribute(field, "is-hidden") == "true":
             parent = field.getparent()
@@ -72,6 +103,34 @@ def _edit_text(root: Element, styles: _Styles) -> None:
     for box in list(root.iter("{*}fieldmark")):
         if (attribute(box, "type") or "").endswith("FORMCHECKBOX"):
             put_text(box, "☒" if any(attribute(each, "value") == "true" for each in box) else "☐")
+        elif (attribute(box, "type") or "").endswith("FORMDROPDOWN"):
+            given = [(attribute(each, "name"), attribute(each, "value") or "") for each in box]
+            entries = (value for name, value in given if name == "Dropdown_ListEntry")
+            chosen = dict(given).get("Dropdown_Selected", "0")
+            put_text(box, next((entry for at, entry in enumerate(entries) if str(at) == chosen), ""))
+
+
+def _edit_shapes(content: Element, package: Package) -> None:
+    for shape in list(content.iter(f"{_DRAW}*")):
+        parent = shape.getparent()
+        if attribute(shape, "display") == "none" or attribute(shape, "class") == "page-number":
+            put_text(shape)
+        elif local_name(shape) == "object" and parent is not None:
+            name = posixpath.normpath(f"{attribute(shape, 'href')}/content.xml")
+            if (figures := package.tree(name).find("{*}body/{*}chart/{*}chart/{*}table")) is not None:
+                # A chart on a sheet only repeats its cells.
+                parent[:] = (
+                    [] if content.find("{*}body/{*}spreadsheet") is not None else [_boxed(shape, [figures])]
+                )
+        elif parent is not None and parent.tag.startswith(_TEXT) and shape.find(f"{_TEXT}p") is not None:
+            shape.tag = f"{_DRAW}frame"  # Or its text would run on from the last word before it.
+            shape[:] = [_boxed(shape, list(shape))]
+
+
+def _boxed(shape: Element, blocks: list[Element]) -> Element:
+    box = like(shape, "text-box")
+    box.extend(blocks)
+    return box
 
 
 def _edit_slides(content: Element, styles: _Styles, amendments: Amendments) -> None:

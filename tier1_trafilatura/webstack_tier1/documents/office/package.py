@@ -88,6 +88,12 @@ def like(element: Element, name: str, text: str | None = None) -> Element:
     return made
 
 
+def enclose(element: Element, before: str, after: str) -> None:
+    """Around all that it holds."""
+    element.text = before + (element.text or "")
+    element.append(like(element, "span", after))
+
+
 def put_text(element: Element, text: str = "") -> None:
     """In place of the element."""
     parent, before = element.getparent(), element.getprevious()

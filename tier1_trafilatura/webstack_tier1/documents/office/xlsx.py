@@ -1,24 +1,41 @@
-"""What anydoc misses in a workbook: filtered rows, formulas with no value, struck cells, and long sheets.
+"""What anydoc misses in a workbook: filtered rows, bare formulas, struck cells, links and long sheets.
 
 A sheet's XML may be a hundred megabytes, so it is amended by pattern and never held as a tree.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from copy import deepcopy
+from html import unescape
+from itertools import groupby
 
-from webstack_tier1.documents.office.amendments import END_RAISE, END_STRIKE, RAISE, STRIKE, Amendments
-from webstack_tier1.documents.office.package import Package, attribute, relation_id, relations_name
+from webstack_tier1.documents.office.amendments import (
+    END_STRIKE,
+    STRIKE,
+    Amendments,
+    Convert,
+    marked,
+)
+from webstack_tier1.documents.office.columns import HiddenColumns, column_of
+from webstack_tier1.documents.office.merges import span_mark
+from webstack_tier1.documents.office.package import Element, Package, attribute, relation_id, relations_name
 
 MAX_CELLS = 2_000_000
 """About ten million characters, and over a gigabyte in anydoc."""
 _PIECE_BYTES = 4 * 1024 * 1024
 """anydoc refuses a part with two million nodes, and takes thirty times a part's size in memory."""
+_TRIAL_CELLS = 100_000
 _SEAM = "\ufdd6"
 
 _PREFIX = re.compile(r"<(\w+):(?:worksheet|sst)\b")
 _HIDDEN_ROW = re.compile(r"""(<row\b[^<>]*?)\shidden=["'](?:1|true)["']""")
 _COLUMNS = re.compile(r"<col\s[^<>]*>")
+_LINK = re.compile(r"<hyperlink\s[^<>]*>")
+_MERGE = re.compile(r"""<mergeCell\s+ref=["']([A-Z]{1,3})(\d{1,7}):([A-Z]{1,3})(\d{1,7})["']""")
+_CELL = re.compile(
+    r"""<c\b(?P<attributes>(?:\s++(?>r=["'](?P<name>\w+)["']|s=["'](?P<style>\d+)["']|[^\s<>/]+))*)\s*>"""
+    r"(?:[^<]++|<(?!/?c[\s>]))*+</c>"
+)
 _ATTRIBUTE = re.compile(r"""(\w+)=["']([^"']*)["']""")
 _NO_VALUE = re.compile(r"<c\b([^<>]*)><f\b([^<>]*?)(?:/>|>([^<]*)</f>)(<v\s*/>|<v></v>)?</c>")
 _SHARED_FORMULA = re.compile(r"<f\b([^<>]*\bref=[^<>]*)>([^<]+)</f>")
@@ -28,9 +45,7 @@ _PLACE = re.compile(r"""\sr=["'][^"']*["']""")
 _ROW_NUMBER = re.compile(r"""<row\b[^<>]*?\sr=["'](\d+)""")
 _COLUMN_NAME = re.compile(r"""<c\b[^<>]*?\sr=["']([A-Z]{1,3})""")
 _SEAM_ROW = rf"\n(?:\|(?: {_SEAM} \||  \|)*)?\| {_SEAM} \|.*"
-_JOINT = re.compile(rf"{_SEAM_ROW}(?:\n+## {_SEAM}\d+\n+(?:[| ]+\n|(.*\n))[| :-]+\n?)?")
-
-Convert = Callable[[bytes], str]
+_JOINT = re.compile(rf"{_SEAM_ROW}(?:\n+## {_SEAM}\d+\n+?(?:\n[| ]+|(\n.+))\n[| :-]+)?")
 
 
 def amend_xlsx(package: Package, main: str, amendments: Amendments, convert: Convert) -> None:
@@ -44,11 +59,11 @@ def amend_xlsx(package: Package, main: str, amendments: Amendments, convert: Con
             hidden.append(entry.get("name", ""))
         elif kind == "worksheet":
             xml = _text_of(package, part)
-            columns += [f"{entry.get('name')}!{letters}" for letters in _hidden_columns(xml)]
+            columns += _hidden_columns(xml).names(entry.get("name", ""))
             sheets[part] = _show_formulas(_mark_runs(_HIDDEN_ROW.sub(r"\1", xml)))
     amendments.name_left_out("sheets", hidden)
     amendments.name_left_out("columns", columns)
-    _mark_struck_cells(package, main, sheets, amendments, convert)
+    _mark_cells(package, main, sheets, amendments, convert)
     _write_in_pieces(package, main, sheets, amendments)
 
 
@@ -56,7 +71,7 @@ def join_pieces(markdown: str) -> str:
     """Of the sheets that were too long to convert whole."""
     if _SEAM not in markdown:
         return markdown
-    return _JOINT.sub(lambda joint: f"\n{joint[1] or ''}", markdown)
+    return _JOINT.sub(lambda joint: joint[1] or "", markdown)
 
 
 def _text_of(package: Package, part: str) -> str:
@@ -73,25 +88,47 @@ def _attributes(tag: str) -> dict[str, str]:
     return dict(_ATTRIBUTE.findall(tag))
 
 
-def _letters(column: int) -> str:
-    return _letters((column - 1) // 26) + chr(ord("A") + (column - 1) % 26) if column > 0 else ""
-
-
-def _hidden_columns(xml: str) -> list[str]:
+def _hidden_columns(xml: str) -> HiddenColumns:
     ranges = []
     for column in map(_attributes, _COLUMNS.findall(xml, 0, xml.find("<sheetData"))):
         ends = [column.get(name, "") for name in ("min", "max")]
         if column.get("hidden") in ("1", "true") and all(end.isdecimal() and len(end) < 6 for end in ends):
-            ranges.append(":".join(dict.fromkeys(_letters(int(end)) for end in ends)))
-    return ranges
+            ranges.append((int(ends[0]) - 1, int(ends[1]) - 1))
+    return HiddenColumns(ranges)
+
+
+def _links(package: Package, part: str, xml: str) -> dict[str, str]:
+    """By the name of the first cell that each covers."""
+    links = [_attributes(tag) for tag in _LINK.findall(xml, max(xml.rfind("</sheetData>"), 0))]
+    relations = package.tree(relations_name(part)) if links else ()
+    urls = {each.get("Id"): each.get("Target", "") for each in relations}
+    return {
+        each.get("ref", "").partition(":")[0]: "#".join(
+            filter(None, [url, unescape(each.get("location", ""))])
+        )
+        for each in links
+        if (url := urls.get(each.get("id", "")))
+    }
+
+
+def _spans(xml: str) -> dict[str, str]:
+    hidden = _hidden_columns(xml)
+    return {
+        left + top: span_mark(
+            int(bottom) + 1 - int(top), hidden.count_shown(column_of(left), column_of(right))
+        )
+        for left, top, right, bottom in _MERGE.findall(xml)
+        if int(top) <= int(bottom) and column_of(left) <= column_of(right)
+    }
 
 
 def _mark_runs(xml: str) -> str:
-    def marked(run: re.Match[str]) -> str:
-        text = f"{RAISE}{run[3]}{END_RAISE}" if "superscript" in run[2] else run[3]
-        return run[1] + (f"{STRIKE}{text}{END_STRIKE}" if _STRIKE.search(run[2]) else text)
+    def shown(run: re.Match[str]) -> str:
+        return run[1] + marked(
+            run[3], is_raised="superscript" in run[2], is_struck=bool(_STRIKE.search(run[2]))
+        )
 
-    return _RUN.sub(marked, xml) if "<rPr>" in xml else xml
+    return _RUN.sub(shown, xml) if "<rPr>" in xml else xml
 
 
 def _text_cell(attributes: str, xml_text: str) -> str:
@@ -117,38 +154,54 @@ def _show_formulas(xml: str) -> str:
     return _NO_VALUE.sub(shown, xml)
 
 
-def _mark_struck_cells(
-    package: Package, main: str, sheets: dict[str, str], amendments: Amendments, convert: Convert
-) -> None:
-    """anydoc formats them first, on a sheet of their own, so that a date or a price reads as it is shown."""
-    styles = package.tree(package.related(main, "styles"))
+def _struck_formats(styles: Element) -> set[str]:
     fonts = {
         str(index)
         for index, font in enumerate(styles.iterfind("{*}fonts/{*}font"))
         if (strike := font.find("{*}strike")) is not None and attribute(strike, "val") not in ("0", "false")
     }
     formats = enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
-    if not (struck := "|".join(str(index) for index, each in formats if each.get("fontId") in fonts)):
-        return
-    pattern = re.compile(rf"""<c\b([^<>]*\ss=["'](?:{struck})["'][^<>/]*)>(?:[^<]++|<(?!/c>))*+</c>""")
-    cells = [cell[0] for xml in sheets.values() for cell in pattern.finditer(xml)]
-    if not cells:
-        return
-    rows = (
-        f"<row>{_text_cell('', f'{_SEAM}{index}')}{_PLACE.sub('', cell, count=1)}</row>"
-        for index, cell in enumerate(cells)
-    )
-    for part, xml in sheets.items():
-        package.write(part, _with_rows(xml, "".join(rows)).encode())  # The first takes them all.
-    texts = dict(re.findall(rf"^\| {_SEAM}(\d+) \| (.+) \|$", convert(package.pack()), re.M))
-    indices = iter(map(str, range(len(cells))))
+    return {str(index) for index, each in formats if each.get("fontId") in fonts}
 
-    def marked(cell: re.Match[str]) -> str:
-        text = texts.get(next(indices), "").strip(STRIKE + END_STRIKE + " ")
-        return _text_cell(cell[1], amendments.hold(f"~~{text}~~")) if text else cell[0]
 
+def _mark_cells(
+    package: Package, main: str, sheets: dict[str, str], amendments: Amendments, convert: Convert
+) -> None:
+    """Those that are struck or linked, and in a large workbook the merged ones."""
+    struck = _struck_formats(package.tree(package.related(main, "styles")))
+    is_large = sum(map(len, sheets.values())) > _PIECE_BYTES
+    found = []
     for part, xml in sheets.items():
-        sheets[part] = pattern.sub(marked, xml)
+        links, spans = _links(package, part, xml), _spans(xml) if is_large else {}
+        for cell in _CELL.finditer(xml) if struck or links or spans else ():
+            if cell["style"] in struck or cell["name"] in links or cell["name"] in spans:
+                found.append((part, cell, links.get(cell["name"], ""), spans.get(cell["name"], "")))
+    texts = _as_shown(package, sheets, [cell[0] for _, cell, _, _ in found], convert)
+    for part, cells in groupby(zip(found, texts, strict=True), key=lambda each: each[0][0]):
+        xml, pieces, end = sheets[part], [], 0
+        for (_, cell, url, span), text in cells:
+            if cell["style"] in struck:
+                text = marked(text.replace(STRIKE, "").replace(END_STRIKE, ""), is_struck=True)
+            if text:
+                # It is Markdown by now, and must not be escaped again.
+                held = amendments.hold(amendments.resolve(amendments.linked(text, url)))
+                pieces += [xml[end : cell.start()], _text_cell(cell["attributes"], held + span)]
+                end = cell.end()
+        sheets[part] = "".join([*pieces, xml[end:]])
+
+
+def _as_shown(package: Package, sheets: dict[str, str], cells: list[str], convert: Convert) -> Iterator[str]:
+    """anydoc formats them on a sheet of their own, so that a date or a price reads as it is shown."""
+    for start in range(0, len(cells), _TRIAL_CELLS):
+        batch = cells[start : start + _TRIAL_CELLS]
+        rows = (
+            f"<row>{_text_cell('', f'{_SEAM}{index}')}{_PLACE.sub('', cell, count=1)}</row>"
+            for index, cell in enumerate(batch)
+        )
+        for part, xml in sheets.items():
+            package.write(part, _with_rows(xml, "".join(rows)).encode())  # The first takes them all.
+        texts = dict(re.findall(rf"^\| {_SEAM}(\d+) \| (.+) \|$", convert(package.pack()), re.M))
+        yield from (texts.get(str(index), "").strip() for index in range(len(batch)))
 
 
 def _with_rows(xml: str, rows: str, *, settings: bool = False) -> str:

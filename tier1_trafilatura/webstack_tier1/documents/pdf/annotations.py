@@ -9,13 +9,13 @@ from typing import Any
 import pypdfium2
 import pypdfium2.raw as pdfium
 
+from webstack_tier1.documents.marks import is_address
 from webstack_tier1.documents.pdf.words import Rectangle, Style, Word
 
 _UNSEEN = pdfium.FPDF_ANNOT_FLAG_HIDDEN | pdfium.FPDF_ANNOT_FLAG_NOVIEW
 _TICKED = (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON)
 _TYPED = (pdfium.FPDF_FORMFIELD_TEXTFIELD, pdfium.FPDF_FORMFIELD_COMBOBOX, pdfium.FPDF_FORMFIELD_LISTBOX)
 _PASSWORD = 1 << 13
-_SCHEMES = ("http://", "https://", "ftp://", "mailto:")
 _FIELD_POINTS = 10.0
 _MAX_ANNOTATIONS = 2000
 
@@ -135,7 +135,7 @@ def _url(pdf: pypdfium2.PdfDocument, annotation: Any) -> str | None:
     buffer = ctypes.create_string_buffer(size + 1)
     pdfium.FPDFAction_GetURIPath(pdf.raw, action, buffer, size)
     url = buffer.value.decode(errors="replace").strip()
-    return url if url.lower().startswith(_SCHEMES) and url.isprintable() else None
+    return url if is_address(url) else None
 
 
 def _boxes(annotation: Any) -> list[Rectangle]:

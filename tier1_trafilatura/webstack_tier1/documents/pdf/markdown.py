@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 import regex
 
 from webstack_common.markdown import fenced
 from webstack_common.words import UNSPACED
-from webstack_tier1.documents.marks import escape, pipe_table
+from webstack_tier1.documents.marks import escape, link, pipe_table
 from webstack_tier1.documents.pdf.blocks import PdfBlock
 from webstack_tier1.documents.pdf.headings import LEADER
 from webstack_tier1.documents.pdf.lines import PdfLine
@@ -22,7 +22,6 @@ _ADDRESS = re.compile(r"://|^\W*www\.|\w@\w|^\W*(?:doi:)?10\.\d{4,}/", re.I)
 _REST_OF_ADDRESS = re.compile(r"\S*\w[/.=_-]\w|\w+/")
 _SUSPENDED = frozenset({"and", "or", "to", "und", "oder", "bzw.", "en", "of", "og", "och"})
 _PUNCTUATION = ".,;:()[]\"'“”‘’"
-_URL_CHARACTERS = "%/:?#[]@!$&'*+,;=~"
 
 
 def find_compounds(blocks: Iterable[PdfBlock]) -> set[str]:
@@ -115,7 +114,7 @@ def _marked(text: str, url: str | None, is_struck: bool) -> str:
     if url and url.removeprefix("mailto:").rstrip("/") not in words:
         label = words.rstrip(".,;:") or words
         bracketed = label.replace("[", "\\[").replace("]", "\\]").replace("\n", " ")
-        words = f"[{bracketed}]({quote(url, _URL_CHARACTERS)}){words[len(label) :]}"
+        words = link(bracketed, url) + words[len(label) :]
     return space + (f"~~{words}~~".replace("\n", "~~\n~~") if is_struck else words)
 
 

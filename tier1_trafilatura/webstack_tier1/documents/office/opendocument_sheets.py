@@ -1,0 +1,69 @@
+"""What anydoc misses in an OpenDocument workbook: hidden sheets and columns, and struck cells."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
+
+from webstack_tier1.documents.office.amendments import END_STRIKE, STRIKE, Amendments
+from webstack_tier1.documents.office.columns import HiddenColumns
+from webstack_tier1.documents.office.package import Element, attribute, enclose, put_text
+
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_REPEATED, _SPANNED = f"{_TABLE}number-columns-repeated", f"{_TABLE}number-columns-spanned"
+
+StyleValue = Callable[[str | None, str], str]
+"""A style's property, by the names of both."""
+
+
+def edit_sheets(content: Element, value: StyleValue, amendments: Amendments) -> None:
+    hidden, columns = [], []
+    for sheet in content.findall("{*}body/{*}spreadsheet/{*}table"):
+        name = attribute(sheet, "name") or ""
+        if value(attribute(sheet, "style-name"), "display") == "false":
+            hidden.append(name)
+            put_text(sheet)
+            continue
+        layout = list(_placed(sheet.iter(f"{_TABLE}table-column")))
+        starts = [first for _, first, _ in layout]
+        defaults = [None, *(attribute(each, "default-cell-style-name") for each, _, _ in layout)]
+        collapsed = HiddenColumns(
+            (first, last)
+            for each, first, last in layout
+            if attribute(each, "visibility") in ("collapse", "filter")
+        )
+        columns += (names := collapsed.names(name))
+        for row in sheet.iter(f"{_TABLE}table-row"):
+            for cell, first, last in list(_placed(row.iterchildren(f"{_TABLE}*"))):
+                default = defaults[bisect_right(starts, first)]
+                if len(cell) and _is_struck(value, cell.get(f"{_TABLE}style-name", default)):
+                    for paragraph in cell.iterchildren("{*}p"):
+                        enclose(paragraph, STRIKE, END_STRIKE)
+                if names:
+                    _narrow(cell, first, last, collapsed)
+    amendments.name_left_out("sheets", hidden)
+    amendments.name_left_out("columns", columns)
+
+
+def _is_struck(value: StyleValue, style: str | None) -> bool:
+    return value(style, "text-line-through-style") not in ("", "none")
+
+
+def _placed(elements: Iterable[Element]) -> Iterator[tuple[Element, int, int]]:
+    """With its first and its last column."""
+    at = 0
+    for each in elements:
+        yield each, at, (at := at + _count(each, _REPEATED)) - 1
+
+
+def _narrow(cell: Element, first: int, last: int, hidden: HiddenColumns) -> None:
+    span = hidden.count_shown(first, first + _count(cell, _SPANNED) - 1)
+    if _SPANNED in cell.attrib:
+        cell.set(_SPANNED, str(span))
+    if count := hidden.count_shown(first, last):
+        cell.set(_REPEATED, str(count))
+    elif not span:  # A merged cell may start in a hidden column, and reach out of it.
+        put_text(cell)
+
+
+def _count(element: Element, name: str) -> int:
+    text = element.get(name, "")
+    return max(int(text), 1) if text.isdecimal() and len(text) < 9 else 1
