@@ -197,11 +197,12 @@ def _content_lists(page: ParsedPage, markdown: str, least_chars: float) -> Itera
         # The first tests are the cheap ones. Most lists are menus or short, and fail them.
         if holder in seen or not isinstance(holder, Element):
             continue
-        if len(holder.text) + 2 * len(holder) < least_chars:
+        is_short = holder.tag != "body" and len(holder.text) + 2 * len(holder) < least_chars
+        if is_short or not (rows := _like_children(holder)):
             seen.add(holder)
         elif (words := _longest_words(third)) and words in markdown:
             seen.add(holder)
-            if _is_content(rows := _like_children(holder), markdown):
+            if _is_content(rows, markdown):
                 yield rows
 
 

@@ -50,7 +50,7 @@ def drop_copies(body: Element) -> None:
             whole = whole.replace(text, "", 1)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def screen_of(names: str) -> str | None:
     """The screens on which an element of these names shows: `small` or `wide`."""
     if not _MAY_NAME_A_SCREEN.search(names.lower()):

@@ -10,8 +10,6 @@ from turbohtml import Document, Element
 LINKED = "link[href]:is([rel~=stylesheet i]:not([rel~=alternate i], [disabled]), [rel=preload][as=style])"
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
-# A rule with its declarations, the start of a group such as @media, or a group's end.
-_PART = re.compile(r"([^{}]*+)(?:(\{[^{}]*+\})|(\{)|\}|\Z)")
 _WIDTH = re.compile(r"\(\s*(?:(min|max)-width\s*:|width\s*([<>])=?)\s*(\d+(?:\.\d+)?)(px|r?em)\s*\)")
 _PLAIN_MEDIA = re.compile(r"only|screen|all|and|\s")
 _SCREEN_PIXELS = 1280
@@ -56,14 +54,17 @@ def read_rules(
         css = linked(holder.attr("href") or "") if linked and holder.tag == "link" else holder.text
         groups: list[bool | None] = []
         layers: list[bool] = []
-        for head, declarations, opens in _PART.findall(_COMMENT.sub("", css)):
-            if opens:
-                group = head.rpartition(";")[2].strip().lower()
+        # Each part is a rule, after any groups such as @media that open there, or else a group's end.
+        for part in _COMMENT.sub("", css).split("}")[:-1]:
+            if "{" not in part:
+                del groups[-1:], layers[-1:]
+                continue
+            *openings, head, declarations = part.split("{")
+            for opening in openings:
+                group = opening.rpartition(";")[2].strip().lower()
                 layers.append(group.startswith("@layer"))
                 groups.append(_applies(group[6:]) if group.startswith("@media") else layers[-1] or None)
-            elif not declarations:
-                del groups[-1:], layers[-1:]
-            elif False not in groups and wanted(declarations):
+            if False not in groups and wanted(declarations):
                 rules.append(Rule(head, declarations, len(rules), None not in groups, True in layers))
     return rules
 

@@ -76,10 +76,10 @@ class ParsedPage:
     @cached_property
     def visible(self) -> Document:
         """What a visitor sees, or unfolds with a click."""
+        sheet = Sheet(self.tree, self._linked_sheet if self.style_sheets else None)
         tree = _copy_without_code(self.tree)
         body = body_of(tree)
         rewrite_formulas(body, self.index)
-        sheet = Sheet(tree, self._linked_sheet if self.style_sheets else None)
         drop_hidden(body, sheet, paid=self.payment.is_asked, rendered=self.rendered)
         tree.remove("head > :is(script, style, link, meta)")  # Each draft would copy them.
         for frame in body.select("iframe[srcdoc]:not([width='0'], [width='1'], [height='0'], [height='1'])"):
@@ -119,17 +119,15 @@ class ParsedPage:
 
 
 def _copy_without_code(tree: Document) -> Document:
-    """Scripts are a third of a page. The parser leaves their text in the source, but a copy widens it.
-
-    It would take eight bytes for each character.
-    """
-    scripts = [each for each in tree.select("script:not([type^='math/tex'])") if len(each) == 1]
-    texts = [script[0].extract() for script in scripts]
+    """The parser leaves the text of scripts and styles in the source. A copy takes 8 bytes a character."""
+    code = [*tree.select("script:not([type^='math/tex'])"), *tree.select("style")]
+    holders = [each for each in code if len(each) == 1]
+    texts = [holder[0].extract() for holder in holders]
     try:
         return copy(tree)
     finally:
-        for script, text in zip(scripts, texts, strict=True):
-            script.append(text)
+        for holder, text in zip(holders, texts, strict=True):
+            holder.append(text)
 
 
 def body_of(tree: Document) -> Element:

@@ -21,7 +21,7 @@ HIDES = re.compile(
 SHOWS = re.compile(r"display\s*:\s*+(?!none)|visibility\s*:\s*visible")
 
 _IMPORTANT = re.compile(r"(?:display|visibility)\s*:[^;}!]*!\s*important")
-_NO_SIZE = re.compile(r"font-size\s*:\s*0(?:px)?\s*[;!}]")
+_NO_SIZE = re.compile(r"font-size\s*:\s*0(?:px)?\s*(?:[;!]|$)")
 _FAR_OFF = re.compile(r"-\d{4}")
 _STRUCK = re.compile(r"text-decoration(?:-line)?\s*:[^;}]*line-through")
 _NOT_STRUCK = re.compile(r"text-decoration(?:-line)?\s*:\s*none")
@@ -161,10 +161,10 @@ def _may_matter(declarations: str) -> bool:
     )
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _effect_of(declarations: str) -> _Effect:
     lowered = declarations.lower()
-    sign = _SIGN.search(lowered)
+    sign = _SIGN.search(lowered) if "content" in lowered else None
     # On a wrapper, a size of nothing only closes gaps.
     hides = "" if HIDES.search(lowered) else ":not(:has(*))" if _NO_SIZE.search(lowered) else None
     is_important = "!" in lowered and bool(_IMPORTANT.search(lowered))
