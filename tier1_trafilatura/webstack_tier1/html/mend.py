@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from webstack_tier1.html.article import is_plug
-from webstack_tier1.html.blocks import Box, BoxTree
+from webstack_tier1.html.blocks import Block, Box, BoxTree
 from webstack_tier1.html.dom import HEADINGS, names
 from webstack_tier1.html.entries import ROW_MARK
 from webstack_tier1.html.keep import keep_own_parts
@@ -22,7 +22,8 @@ _CALLOUTS = names("admonition callout warning caution danger note tip important 
 # Matched against classes only: a section's id is its heading, which may well be "Sharing".
 _FURNITURE = re.compile(
     r"(?<![a-z])(?:share|sharing|social|newsletter|subscribe|related|ads?|advert\w*|sponsor\w*|promo|toc|cta"
-    r"|table-of-contents|breadcrumbs?|pagination|tags|comments?|author|feedback|navbox)(?![a-z])",
+    r"|table-of-contents|breadcrumbs?|pagination|tags|comments?|author|feedback|navbox"
+    r"|recirc\w*|trending)(?![a-z])",
     re.I,
 )
 _NUMBERED_FIGURE = re.compile(r"[^\W\d]{1,12}\.? ?\d{1,3}[.:\s]")
@@ -125,10 +126,7 @@ def _keep_beside_prose(layout: BoxTree, kept: Choice, words: Counts) -> None:
             if box.tag == "figure" and _is_press_photo(layout, box):
                 continue
             blocks = layout.blocks[box.start : box.end]
-            leads_away = (
-                sum(block.link_chars - block.jump_chars - len(block.text) * 0.6 for block in blocks) > 0
-            )
-            is_teaser = leads_away and (is_under_plug or box.is_classed or box.tag in HEADINGS)
+            is_teaser = _leads_away(blocks) and (is_under_plug or box.is_classed or box.tag in HEADINGS)
             is_wrapper = len(blocks) > _MAX_WRAPPED_BLOCKS and box.tag not in _WRITTEN
             if (is_teaser or is_plug(blocks[0])) and not box.element.matches(
                 "pre, table, :has(pre, code, table)"
@@ -138,12 +136,35 @@ def _keep_beside_prose(layout: BoxTree, kept: Choice, words: Counts) -> None:
             # After the last paragraph come the site's own additions, which have classes, or lie in the body.
             may_be_added = box.start > last and (box.is_classed or not parent)
             is_written = box.tag in _WRITTEN or (box.kind == _PLAIN_SECTION and not _is_a_shelf(box, words))
-            if (
+            if is_written and not may_be_added and box.kind == _PLAIN_SECTION:
+                _fill_section(layout, kept, box)
+            elif (
                 (is_written and not may_be_added)
                 or box.names & _CALLOUTS
                 or (not is_wrapper and box.element.select_one("pre, table"))
             ):
                 kept[box.start : box.end] = True
+
+
+def _leads_away(blocks: list[Block]) -> bool:
+    return sum(block.link_chars - block.jump_chars - len(block.text) * 0.6 for block in blocks) > 0
+
+
+def _fill_section(layout: BoxTree, kept: Choice, section: Box) -> None:
+    """All of it, but for the lists of other stories that a site sets among the paragraphs."""
+    reached = section.start
+    for number in range(section.start, section.end):
+        if number < reached or kept[number]:
+            continue
+        box = hole = layout.boxes[layout.blocks[number].box]
+        while box is not section and box.start == number and not kept[box.start : box.end].any():
+            hole, box = box, layout.boxes[box.parent]
+        if hole is box:
+            kept[number] = True
+            continue
+        reached = hole.end
+        is_teaser = _is_furniture(hole) and _leads_away(layout.blocks[number:reached])
+        kept[number:reached] = not is_teaser or hole.element.select_one("pre, code, table") is not None
 
 
 def _is_a_shelf(section: Box, words: Counts) -> bool:
