@@ -73,7 +73,8 @@ def test_an_article_says_twice_what_its_author_said_twice():
 @pytest.mark.parametrize("extra", ["", "<p>€39</p><p><code>brew()</code></p>"])
 def test_a_reference_that_the_model_takes_for_a_product_keeps_its_repeats(extra):
     entries = "".join(f"<h2>Method {n}</h2>{prose(3)}" for n in range(2))
-    with patch("webstack_tier1.html.model.Model.likeness", return_value={"product": 9.0}):
+    likeness = {"article": 0.0, "product": 9.0, "collection": 0.0}
+    with patch("webstack_tier1.html.model.Model.likeness", return_value=likeness):
         assert markdown(site_page(f"<h1>Kettle API</h1>{extra}{entries}")).count("Part 1") == 2
 
 

@@ -5,28 +5,24 @@ from turbohtml import Element
 
 from webstack_tier1.html.blocks import Box, BoxTree, lay_out
 from webstack_tier1.html.dom import drop
-from webstack_tier1.html.features import PRICE, Hints, find_title
+from webstack_tier1.html.features import Hints, find_title
 from webstack_tier1.html.keep import keep_notes
 from webstack_tier1.html.mend import Choice, mend
 from webstack_tier1.html.model import expected_f1, load_model
 from webstack_tier1.html.navigation import NAVIGATION_WORDS, is_navigation
-from webstack_tier1.html.offer import keep_offer, shows_offer
 from webstack_tier1.html.repeats import find_originals, repeated_prose, shorten_quotes
 from webstack_tier1.html.shape import Floats
+from webstack_tier1.html.shop import Shop
 from webstack_tier1.html.vote import vote
 
 MAY_LACK_CONTENT = "Some content may be missing"
 
 _SHORT_PAGE_WORDS = 120
 _BOOK_BLOCKS = 30_000
-_PRICE_WORDS = 10
 _WARN_ABOVE_SHARE = 0.07
 """Of the content that the model expects, the share that it expects among the blocks left out."""
 _MIN_LOST_WORDS = 30
 _PLAUSIBLE = 0.2
-_SURE_LIKENESS = 2.5
-_REPEATED_WORDS = {"product": 12, "collection": 100}
-"""A shop's repeated prose goes, from this length on. In a collection, two products may share a blurb."""
 
 
 def keep_main_content(body: Element, hints: Hints) -> list[str]:
@@ -53,31 +49,24 @@ def _choose(layout: BoxTree, hints: Hints) -> tuple[Choice, list[int], list[str]
     if 0 < words @ outside_chrome <= _SHORT_PAGE_WORDS:
         keep_notes(layout, outside_chrome)
         return outside_chrome, [], []
-    chances = load_model().chances(layout, hints, lambda: vote(layout, outside_chrome))
+    model, title = load_model(), find_title(layout, hints.title)
+    chances = model.chances(layout, hints, lambda: vote(layout, outside_chrome))
+    shop = Shop(layout, hints, title, model.likeness(layout, hints), outside_chrome)
     kept = _most_promising(chances, words)
-    if (title := find_title(layout, hints.title)) is not None:
+    if shop.adverts.any():  # They may have outshone the product.
+        kept = (kept | _most_promising(chances * ~shop.adverts, words)) & ~shop.adverts
+    if title is not None:
         kept[title] = True
-        if hints.is_product or shows_offer(layout, title):
-            keep_offer(layout, kept, title)
+    shop.keep_facts(kept)
     is_thread = mend(layout, kept)
+    kept &= ~shop.adverts
     warnings = _warn_of_loss(chances, words, kept, outside_chrome)
     if originals := find_originals(layout, kept):
         if is_thread:
             return kept, shorten_quotes(layout, originals), warnings
-        if least_words := _REPEATED_WORDS.get(_kind_of_shop(layout, hints)):
+        if least_words := shop.repeated_words:
             return kept, repeated_prose(layout, originals, least_words), warnings
     return kept, [], warnings
-
-
-def _kind_of_shop(layout: BoxTree, hints: Hints) -> str:
-    """The model's type for a page that sells. By its names alone, it may take an API's reference for one."""
-    likeness = load_model().likeness(layout, hints)
-    best = max(likeness, key=likeness.__getitem__)
-    if best == "product" and hints.is_product:
-        return best
-    has_price = any(block.words < _PRICE_WORDS and PRICE.search(block.text) for block in layout.blocks)
-    sells = has_price and not layout.boxes[0].element.select_one("pre, code")
-    return best if sells and likeness[best] >= _SURE_LIKENESS else ""
 
 
 def _warn_of_loss(chances: Floats, words: Floats, kept: Choice, outside_chrome: Choice) -> list[str]:

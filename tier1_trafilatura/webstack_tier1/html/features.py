@@ -16,7 +16,6 @@ from webstack_tier1.html.terms import Bag, words_of
 Columns = dict[str, Floats | Flags | Indexes | float]
 """A value for each block, or one for the whole page."""
 
-PRICE = re.compile(r"[$€£¥₹₩] ?\d|\d ?[€元円₽]")
 _CHARACTERS = {
     "digits": "0123456789",
     "capitals": "".join(filter(str.isupper, map(chr, range(0x530)))),
@@ -83,6 +82,10 @@ class Hints:
     @property
     def is_product(self) -> bool:
         return "product" in self.kinds.lower()
+
+    @property
+    def is_list(self) -> bool:
+        return bool(_DECLARED_KINDS["list"].search(self.kinds))
 
     @property
     def said(self) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import re
 
+from webstack_tier1.html.article import is_plug, is_text
 from webstack_tier1.html.blocks import BoxTree
 from webstack_tier1.html.dom import HEADINGS, names
 from webstack_tier1.html.mend import Choice
@@ -15,6 +16,18 @@ _LINE_WORDS = 10
 _MAX_PRICES = 4
 _PRICES = names("price prices preis prix precio prezzo preco prijs")
 _SUMMARY_BLOCKS = 25
+_FACTS_LABEL = re.compile(
+    r"(?:\w+ ){0,2}(?:spec(?:ification)?s?|specifics|dimensions|measurements|ingredients|nutrition\w*"
+    r"|(?:product|technical|item) (?:details|data)|requirements|technische (?:daten|details)|produktdetails"
+    r"|spezifikationen|abmessungen|maße|zutaten|inhaltsstoffe|caractéristiques|fiche technique|ingrédients"
+    r"|e?specifica\w+|características|ficha técnica|dimensi\w+|ingredient\w+|caratteristiche|scheda tecnica"
+    r"|specyfikacja|dane techniczne|характеристики|состав|(?:商品|製品)?仕様|スペック|规格(?:参数)?|사양)"
+    r"(?: \w+)?\W*",
+    re.I,
+)
+_DIGIT = re.compile(r"\d")
+_LABEL_WORDS = 4
+_MAX_FACT_BLOCKS = 300
 
 
 def shows_offer(layout: BoxTree, title: int) -> bool:
@@ -56,3 +69,35 @@ def keep_offer(layout: BoxTree, kept: Choice, title: int) -> None:
             is_in_tab = box.element.closest("[role=tabpanel], details") and box.element.select_one("th + td")
             if box.names & _SPECIFICATIONS or is_in_tab:
                 kept[box.start] = True
+
+
+def keep_specifications(layout: BoxTree, kept: Choice, own: Choice) -> None:
+    """What stands under a label such as "Technical details", among the product's `own` blocks."""
+    blocks, reached = layout.blocks, 0
+    said = {blocks[number].text for number in kept.nonzero()[0].tolist()}
+    for label in own.nonzero()[0].tolist():
+        block = blocks[label]
+        if label < reached or block.words > _LABEL_WORDS or not _FACTS_LABEL.fullmatch(block.text):
+            continue
+        section = _section(layout, label)
+        reached = section.stop
+        facts = [n for n in section if own[n] and is_text(blocks[n]) and not is_plug(blocks[n])]
+        # A shop says them again for phones. And a row of tabs has labels alone.
+        fresh = [blocks[n] for n in facts if blocks[n].text not in said]
+        if any(each.words > _LABEL_WORDS or _DIGIT.search(each.text) for each in fresh):
+            kept[[label, *facts]] = True
+            said.update(each.text for each in fresh)
+
+
+def _section(layout: BoxTree, label: int) -> range:
+    """The rest of the box that a label opens. A heading's ends at the next of its rank, wherever it is."""
+    own = box = layout.boxes[layout.blocks[label].box]
+    while box.depth and box.end <= label + 1:
+        box = layout.boxes[box.parent]
+    end = min(box.end, label + _MAX_FACT_BLOCKS + 1)
+    if own.tag in HEADINGS:
+        tags = ((n, layout.boxes[layout.blocks[n].box].tag) for n in range(label + 1, end))
+        end = next((n for n, tag in tags if tag in HEADINGS and tag <= own.tag), end)
+    elif box.start < label:
+        return range(0)
+    return range(label + 1, end) if end - label <= _MAX_FACT_BLOCKS else range(0)
