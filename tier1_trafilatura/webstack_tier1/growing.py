@@ -70,6 +70,7 @@ _SAYS_LOADING = re.compile(
 )
 _PLACED = re.compile(r"(?:translateY\(|(?<![\w-])top\s*:\s*)(\d{1,9})")
 _HEIGHT = re.compile(r"(?<![\w-])height\s*:\s*(\d{1,9})(?:\.\d+)?px")
+_END_OF_NAME = re.compile(r"[\s\d]")
 _NONE = re.compile(r"false|0|null|none|", re.I)
 _SERVER_PAGES = re.compile(r"[dD]ataTable\([^;]{0,2000}?\b(?:serverSide|ajax)\b")
 _LIBRARY = re.compile(r"jquery|bootstrap|modernizr|polyfill|analytics|highlight|prism|mathjax|katex", re.I)
@@ -158,7 +159,7 @@ def _like_children(holder: Element) -> list[Element]:
         first = (
             "" if child.tag in ("li", "tr", "article", "dt", "dd") else (child.attr("class") or "").strip()
         )
-        return child.tag.replace("dd", "dt"), re.split(r"[\s\d]", first, maxsplit=1)[0]
+        return child.tag.replace("dd", "dt"), _END_OF_NAME.split(first, maxsplit=1)[0]
 
     children = [child for child in child_elements(holder) if child.tag not in ("script", "style", "hr", "br")]
     like = kind(children[len(children) // 2]) if children else ("", "")

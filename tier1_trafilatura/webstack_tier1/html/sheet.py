@@ -161,7 +161,7 @@ def _may_matter(declarations: str) -> bool:
     )
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)  # One page may have thousands, and each is asked about twice.
 def _effect_of(declarations: str) -> _Effect:
     lowered = declarations.lower()
     sign = _SIGN.search(lowered) if "content" in lowered else None
