@@ -10,7 +10,7 @@ from webstack.read.gate.redirects import find_dead_link, redirect_warning
 from webstack.read.gate.regions import REGION_PICKER, is_region_picker
 from webstack.read.gate.shells import Shell
 from webstack.read.gate.view import View
-from webstack.read.gate.walls import find_removal, find_wall
+from webstack.read.gate.walls import find_removal, find_wall, is_plainly_a_text
 from webstack_common.evidence import AMPLE_WORDS
 from webstack_common.failures import BOT_WALLS, ErrorClass, Failure, Reason
 from webstack_common.wire import Acceptance, Document, Snapshot
@@ -79,6 +79,8 @@ def _judge_content(snapshot: Snapshot, document: Document) -> Acceptance | Reaso
     page = View(document.evidence, document.word_count, snapshot.status, snapshot.rendered)
     if min(page.own_substance, document.word_count) >= AMPLE_WORDS:
         return find_paywall(page, document.markdown) or find_removal(page) or Acceptance.ACCEPTED
+    if is_plainly_a_text(page):
+        return find_paywall(page, document.markdown) or Acceptance.ACCEPTED
 
     shell = Shell(page)
     wall, notices = find_wall(page), Notices(page)

@@ -8,16 +8,17 @@ from webstack_common.evidence import PROSE_WORDS
 
 def is_all_consent(page: View) -> bool:
     is_about_consent = phrases("words", "consent").search
-    if (
-        page.own_substance > thresholds.CONSENT_WORDS
-        or "table" in page.evidence.authorship
-        or page.tells_own_story(is_about_consent)
-    ):
+    if page.own_substance > thresholds.CONSENT_WORDS or "table" in page.evidence.authorship:
         return False
-    about = sum(line.substance for line, text in page.said if is_about_consent(text))
-    # The rest may be the offer of a subscription in place of consent.
-    stray = max(thresholds.CONSENT_STRAY_WORDS, thresholds.CONSENT_STRAY_SHARE * about)
-    return about >= PROSE_WORDS and page.substance - about < stray and _asks(page)
+    about = page.substance - page.recovered_words
+    for line in page.lines:
+        if line.substance and (line.role == "quote" or not is_about_consent(page.folded(line))):
+            about -= line.substance
+        # The rest may be the offer of a subscription in place of consent.
+        stray = max(thresholds.CONSENT_STRAY_WORDS, thresholds.CONSENT_STRAY_SHARE * about)
+        if page.substance - about >= stray:
+            return False
+    return about >= PROSE_WORDS and not page.tells_own_story(is_about_consent) and _asks(page)
 
 
 def _asks(page: View) -> bool:

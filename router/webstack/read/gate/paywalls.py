@@ -4,20 +4,22 @@ from webstack.read.gate import thresholds
 from webstack.read.gate.phrases import fold, phrases
 from webstack.read.gate.suggestions import suggestions_start
 from webstack.read.gate.view import View, is_announcement
-from webstack_common.evidence import AMPLE_WORDS
+from webstack_common.evidence import AMPLE_WORDS, Line
 from webstack_common.failures import Reason
 
 
 def find_paywall(page: View, markdown: str) -> Reason | None:
     paywall, lines = page.evidence.paywall, page.evidence.lines
     is_marked = paywall.declared or paywall.barrier
+    if not (is_marked or paywall.cut or _may_end_early(page)):
+        return None
     notice_line = _find_notice(page, is_marked)
     stops = [stop for stop in (notice_line, paywall.offer_line) if stop is not None]
     # An offer may be a badge over the teaser, so the notice tells better where the teaser ends.
     end = stops[0] if stops else None
     teaser = [line for line in lines[:end] if line.is_prose]
     teaser_words = sum(line.words for line in teaser)
-    trails_off = bool(teaser) and teaser[-1].text.rstrip(" ])").endswith(("…", "..."))
+    trails_off = bool(teaser) and _trails_off(teaser[-1])
 
     # A barrier's name alone is no sign: sites put an idle one on every page.
     signs = paywall.declared + paywall.paid_part_missing + len(stops)
@@ -49,21 +51,39 @@ def find_paywall(page: View, markdown: str) -> Reason | None:
     return Reason.PAYWALL_SOFT_WITH_PARTIAL if has_teaser else Reason.PAYWALL_HARD
 
 
+def _trails_off(line: Line) -> bool:
+    return line.text.rstrip(" ])").endswith(("…", "..."))
+
+
+def _may_end_early(page: View) -> bool:
+    """On a page with no mark, only a notice after a short teaser counts, so other lines need no search."""
+    lines = page.evidence.lines
+    shown = sum(line.words for line in lines if line.words >= thresholds.PARAGRAPH_WORDS and line.is_prose)
+    signs = 1
+    for line in lines:
+        if shown >= thresholds.TEASER_WORDS[2]:
+            break
+        if shown < thresholds.TEASER_WORDS[signs] and _is_notice(page, line, is_marked=False):
+            return True
+        if line.is_prose:
+            shown += line.words * (line.words < thresholds.PARAGRAPH_WORDS)
+            signs = 1 + _trails_off(line)
+    return False
+
+
+def _is_notice(page: View, line: Line, *, is_marked: bool) -> bool:
+    if line.role == "quote" or line.words >= thresholds.PAYWALL_NOTICE_WORDS:
+        return False
+    text = page.folded(line)
+    keys = ("notices", "cuts", "reminders") if is_marked else ("notices", "cuts")
+    is_found = any(phrases("paywall", key).search(text) for key in keys)
+    return is_found and not phrases("words", "comments").search(text)
+
+
 def _find_notice(page: View, is_marked: bool) -> int | None:
     """The first notice, passing over a badge such as "Member-only story" that stands above the teaser."""
     lines = page.evidence.lines
-    patterns = [phrases("paywall", key) for key in ["notices", "cuts", *(["reminders"] if is_marked else [])]]
-    places = (index for index, line in enumerate(lines) if line.role != "quote")
-    texts = (
-        (index, text)
-        for index, (line, text) in zip(places, page.said, strict=False)
-        if line.words < thresholds.PAYWALL_NOTICE_WORDS
-    )
-    notices = [
-        index
-        for index, text in texts
-        if any(pattern.search(text) for pattern in patterns) and not phrases("words", "comments").search(text)
-    ]
+    notices = [index for index, line in enumerate(lines) if _is_notice(page, line, is_marked=is_marked)]
     if len(notices) > 1 and lines[notices[0]].words <= thresholds.BADGE_WORDS:
         return notices[1]
     return notices[0] if notices else None

@@ -12,6 +12,8 @@ from webstack.read.gate import thresholds
 
 _ACCENTS = re.compile("[\u0300-\u036f\u064b-\u0652'’]")
 _PUNCTUATION = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
+_ASCII_FOLDED = bytes(byte if chr(byte).isalnum() else 32 for byte in range(256)).lower()
+_QUOTE_MARK = re.compile("[\"“„«「`'‘]")
 _QUOTED = re.compile(
     r'"[^"]{1,200}"|[“„][^“”]{1,200}[”“]|«[^«»]{1,200}»|「[^「」]{1,200}」|`[^`]{1,200}`|(?<!\w)[\'‘][^\'‘’]{1,200}[\'’](?!\w)'
 )
@@ -30,12 +32,14 @@ def _plain(text: str) -> str:
 
 def fold(text: str) -> str:
     """The form that phrases are matched in."""
+    if text.isascii():
+        return " ".join(text.encode().translate(_ASCII_FOLDED, b"'").decode().split())
     return _PUNCTUATION.sub(" ", _plain(text)).strip()
 
 
 def unquoted(text: str) -> str:
     """A page that quotes a wall's words speaks of the wall."""
-    return _QUOTED.sub(" ", text)
+    return _QUOTED.sub(" ", text) if _QUOTE_MARK.search(text) else text
 
 
 @cache

@@ -41,6 +41,7 @@ AUTHORSHIP_COUNTERSIGNS: dict[Authorship, int] = {
     "code": 2, "steps": 2, "table": 1, "sections": 1, "date": 1, "samples": 5,
 }
 HEADLESS_WALL_WORDS = 220    # With more, words count only under a headline, or beside another sign.
+PLAIN_TEXT_WORDS = 250       # Of prose: too much for that, or for a shell.
 CLOUDFLARE_WORDS = 400
 LOGIN_LINK_WORDS = 15        # A login with no field to fill in has less substance.
 LONE_LABEL_WORDS = 15        # With less substance, a line that names a wall is a whole sign.

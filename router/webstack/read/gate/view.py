@@ -1,14 +1,14 @@
 """The evidence of a page, prepared once for all of the gate's rules."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from itertools import accumulate, takewhile
 
 from webstack.read.gate import thresholds
 from webstack.read.gate.phrases import find_pair, fold, phrases, unquoted
-from webstack_common.evidence import Evidence, Line
+from webstack_common.evidence import Evidence, Line, Role
 from webstack_common.words import count_words
 
 _STATUS = re.compile(r"(?:\w+ )?[45]\d\d \w")
@@ -21,6 +21,7 @@ class View:
     document_words: int
     status: int
     rendered: bool
+    _folded: dict[str, str] = field(default_factory=dict, init=False)
 
     @cached_property
     def recovered_words(self) -> int:
@@ -43,12 +44,21 @@ class View:
     @cached_property
     def substance(self) -> float:
         """How much the page has to say, in words."""
-        return sum(line.substance for line in self.lines) + self.recovered_words
+        return self.own_substance + self.is_bare * sum(line.substance for line in self.evidence.overlay)
 
     @cached_property
     def said(self) -> list[tuple[Line, str]]:
         """Each line with its folded text, less what it quotes."""
-        return [(line, fold(unquoted(line.text))) for line in self.lines if line.role != "quote"]
+        return [(line, self.folded(line)) for line in self.lines if line.role != "quote"]
+
+    def folded(self, line: Line) -> str:
+        """Most lines of a long page are never asked for."""
+        if line.text not in self._folded:
+            self._folded[line.text] = fold(unquoted(line.text))
+        return self._folded[line.text]
+
+    def _saying(self, *roles: Role) -> Iterator[tuple[Line, str]]:
+        return ((line, self.folded(line)) for line in self.lines if line.role in roles)
 
     @cached_property
     def titles(self) -> list[str]:
@@ -60,9 +70,9 @@ class View:
         """The first two headings, unless text comes before them: the site's name, and the page's."""
         headings: list[str] = []
         prose, over_text = 0, []
-        for line, text in self.said:
+        for line in self.lines:
             if line.role == "heading":
-                headings.append(text)
+                headings.append(self.folded(line))
             elif line.is_prose:
                 if not prose:  # Menus may have had headings before the page's own.
                     over_text = headings[2:][-1:]
@@ -75,12 +85,11 @@ class View:
     def opening(self) -> list[str]:
         """The lines up to a paragraph's worth of prose. A wall states its business at once."""
         texts, prose = [], 0
-        for line, text in self.said:
+        for line, text in self._saying("heading", "text", "button"):
+            texts.append(text)
+            prose += line.words if line.is_prose else 0
             if prose > thresholds.OPENING_WORDS:
                 break
-            if line.role != "link":
-                texts.append(text)
-            prose += line.words if line.is_prose else 0
         return texts
 
     @cached_property
@@ -107,15 +116,20 @@ class View:
 
 def is_label(wall: str, text: str) -> bool:
     """Whether a title or a line is nothing but the name of this wall."""
+    return any(map(phrases(wall, "labels").fullmatch, _label_forms(text)))
+
+
+@lru_cache(maxsize=64)  # Each wall asks in turn.
+def _label_forms(text: str) -> frozenset[str]:
     words = text.split()
     if len(words) > thresholds.LABEL_WORDS:
-        return False
+        return frozenset()
     bare = " ".join(word for word in words if not phrases("words", "filler").fullmatch(word))
     # "Error 403" is all filler, and its number names the wall.
     forms = [text, bare] if bare else [word for word in words if word.isdigit()] or words
     unnumbered = " ".join(word for word in words if not word.isdigit())
     is_status = bool(_STATUS.match(text))  # As in "500 Internal Server Error".
-    return any(map(phrases(wall, "labels").fullmatch, [*forms, unnumbered] if is_status else forms))
+    return frozenset([*forms, unnumbered] if is_status else forms)
 
 
 def is_announcement(wall: str, text: str) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 from functools import partial
-from itertools import islice
 
 from webstack.read.gate import thresholds
 from webstack.read.gate.consent import is_all_consent
@@ -83,11 +82,31 @@ def _exact_name(wall: Reason, page: View, stated: Reason | None) -> Reason:
 
 def find_removal(page: View) -> Reason | None:
     """For a long page, which is a wall only if all that follows its first lines is suggestions."""
-    first = islice((line for line in page.lines if line.role in ("heading", "text")), thresholds.FIRST_LINES)
-    texts = [fold(line.text) for line in first if line.words <= thresholds.PAIR_LINE_WORDS]
-    is_likely = has_domain_title(page) or any(is_announcement(Reason.SOFT_404, text) for text in texts)
-    wall = find_wall(page) if is_likely else None
+    wall = find_wall(page) if _may_be_gone(page) else None
     return wall if wall in _SUGGESTING else None
+
+
+def is_plainly_a_text(page: View) -> bool:
+    """Whether a page has more prose than any wall without a mark or a headline, and has neither."""
+    evidence = page.evidence
+    prose = sum(line.words for line in evidence.lines if line.is_prose)
+    if min(prose, page.document_words) <= thresholds.PLAIN_TEXT_WORDS or page.status >= 400:
+        return False
+    if evidence.markers or evidence.captcha or evidence.password_field or _may_be_gone(page):
+        return False
+    headlines = {*page.titles, *page.headings}
+    return not is_all_consent(page) and not any(
+        phrases(wall, "titles").match(text) or is_label(wall, text) or is_announcement(wall, text)
+        for wall in _WALLS
+        for text in headlines
+    )
+
+
+def _may_be_gone(page: View) -> bool:
+    return has_domain_title(page) or any(
+        text.count(" ") < thresholds.PAIR_LINE_WORDS and find_notice(Reason.SOFT_404, text)
+        for text in page.opening[: thresholds.FIRST_LINES]
+    )
 
 
 def _says(wall: Reason, page: View) -> bool:
