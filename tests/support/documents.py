@@ -16,8 +16,11 @@ def lines(x, y, texts, **style):
     return "".join(text(x, y - 14 * index, line, **style) for index, line in enumerate(texts))
 
 
-def pdf(*pages, info="", trailer=""):
-    """Each page is drawing commands. `info` holds entries such as `/Title (Tides)`."""
+def pdf(*pages, info="", trailer="", annotations="", form=""):
+    """Each page is drawing commands. `info` holds entries such as `/Title (Tides)`.
+
+    `form` is the commands of a form object, which `/form Do` draws and `annotations` call `FORM`.
+    """
     fonts = " ".join(
         f"/{key} <</Type /Font /Subtype /Type1 /BaseFont /{name} /Encoding /WinAnsiEncoding>>"
         for key, name in FONTS.items()
@@ -28,12 +31,18 @@ def pdf(*pages, info="", trailer=""):
         f"<</Type /Pages /Kids [{kids}] /Count {len(pages)}>>",
         f"<<{info}>>",
     ]
+    form_reference = f"{4 + 2 * len(pages)} 0 R"
+    resources = f"/Font <<{fonts}>>" + f" /XObject <</form {form_reference}>>" * bool(form)
+    extras = f"/Annots [{annotations.replace('FORM', form_reference)}] " * bool(annotations)
     for commands in pages:
         objects += [
-            f"<</Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Resources <</Font <<{fonts}>>>> "
-            f"/Contents {len(objects) + 2} 0 R>>",
+            f"<</Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Resources <<{resources}>> "
+            f"{extras}/Contents {len(objects) + 2} 0 R>>",
             f"<</Length {len(commands)}>>\nstream\n{commands}\nendstream",
         ]
+    if form:
+        entries = f"/Subtype /Form /BBox [0 0 612 792] /Resources <</Font <<{fonts}>>>> /Length {len(form)}"
+        objects.append(f"<<{entries}>>\nstream\n{form}\nendstream")
     body, table = "%PDF-1.4\n", "0000000000 65535 f \n"
     for number, content in enumerate(objects, start=1):
         table += f"{len(body):010} 00000 n \n"

@@ -7,7 +7,7 @@ import pytest
 from tests.support.documents import lines, outlined, pdf, scan, text
 from tests.support.programs import require
 from webstack_common.wire import ConvertOptions, PageRequest, Snapshot
-from webstack_tier1.documents.pdf import convert_pdf, pages, selection
+from webstack_tier1.documents.pdf import convert_pdf, letters, pages, selection
 
 FORM = (Path(__file__).parent / "files" / "form.pdf").read_bytes()
 SHOWN = text(72, 700, "The fee is thirty euros")
@@ -50,6 +50,31 @@ def grid(rows, top=700, pitch=16):
 )
 def test_raised_text(parts, expected):
     assert body_of(raised(*parts)) == expected
+
+
+def test_a_fraction_and_a_base_do_not_run_into_their_number():
+    fraction = text(72, 700, "Add 3") + text(103, 704, "1", size=7) + text(103, 696, "4", size=7)
+    base = text(72, 600, "It is 101") + text(111, 598, "2", size=7)
+    assert body_of(fraction + text(111, 700, "cups") + base) == "Add 3 1/4 cups\n\nIt is 101_2"
+
+
+@pytest.mark.parametrize(
+    ("drawn", "font", "expected"),
+    [
+        ("Garc´ıa", b"ABCDEF+CMR10", "García"),
+        ("\u0338=", b"CMSY10", "≠"),
+        ("it´s", b"Arial", "it´s"),
+        ("5\uf06dg", b"SymbolMT", "5μg"),
+    ],
+)
+def test_letters_that_are_drawn_in_parts_or_from_a_symbol_font(drawn, font, expected):
+    assert letters.clean(drawn, font) == expected
+
+
+def test_a_sign_that_is_drawn_late_stands_in_its_gap():
+    late = "/form Do " + text(99, 700, "<", font="mono")
+    body = pdf(late, form=text(72, 700, "dose") + text(109, 700, "5 mg a day"))
+    assert read(body).markdown.endswith("dose < 5 mg a day")
 
 
 @pytest.mark.parametrize("stroke", ["72 703.5 m 117 703.5 l S", "72 703.2 45 0.6 re f"], ids=["line", "bar"])

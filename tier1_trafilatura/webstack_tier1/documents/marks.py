@@ -17,6 +17,8 @@ def escape(text: str) -> str:
 
 def raised(text: str) -> str:
     """10⁶ must not read as 106."""
+    if text == "◦":  # TeX's degree.
+        return "°"
     if not text or _ALREADY_RAISED.fullmatch(text):
         return text
     return f"^{text}" if _PLAIN_EXPONENT.fullmatch(text) else f"^({text})"

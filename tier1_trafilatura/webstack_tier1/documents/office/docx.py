@@ -14,7 +14,7 @@ from webstack_tier1.documents.office.amendments import (
     without_page_numbers,
 )
 from webstack_tier1.documents.office.package import Element, Package, attribute, like, local_name, relation_id
-from webstack_tier1.documents.office.symbols import is_symbol_font, spelt_out, symbol
+from webstack_tier1.documents.symbols import is_symbol_font, spelt_out, symbol
 
 _MONOSPACE = re.compile(r"mono(?!type)|courier|consol|menlo|monaco|typewriter|\bcode\b", re.I)
 _OFF = ("0", "false", "off")

@@ -23,7 +23,7 @@ from webstack_tier1.documents.office.package import (
     local_name,
     put_text,
 )
-from webstack_tier1.documents.office.symbols import spelt_out
+from webstack_tier1.documents.symbols import spelt_out
 
 _TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 _DRAW = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from webstack_tier1.documents.office.amendments import END_RAISE, RAISE
-from webstack_tier1.documents.office.symbols import spelt_out, symbol
+from webstack_tier1.documents.symbols import spelt_out, symbol
 
 _CONCERNED = re.compile(rb"\\(?:v|deleted|super|up\d*)(?![a-z])|SYMBOL |(?:Symbol|Wingdings)[ 2]*[;{]")
 _FONT = re.compile(rb"\\f(\d{1,10})(?:\\[a-z]+-?\d* ?|\{\\\*[^{}]*\}| ){1,20}+(Symbol|Wingdings(?: 2)?)[;{]")

@@ -20,7 +20,9 @@ from webstack_tier1.documents.ocr import Unread
 from webstack_tier1.documents.pdf.pages import ConvertedPage, PageReader
 from webstack_tier1.documents.pdf.selection import read_pages
 
-_FILE_NAME = re.compile(r"untitled|microsoft word - .*|.*\.(?:docx?|dvi|tex|indd|pdf|qxd|odt|rtf)", re.I)
+_FILE_NAME = re.compile(
+    r"untitled|\(anonymous\)|microsoft word - .*|.*\.(?:docx?|dvi|tex|indd|pdf|qxd|odt|rtf)", re.I
+)
 _MAX_BOOKMARKS = 1000
 _MAX_NAMED_PAGES = 20
 _DAMAGED = Failure(Reason.PARSE_FAILED, "The PDF is damaged, and cannot be opened. Use another source.")

@@ -15,6 +15,19 @@ from webstack_tier1.documents.pdf.words import Rectangle, Style, Word
 _UNSEEN = pdfium.FPDF_ANNOT_FLAG_HIDDEN | pdfium.FPDF_ANNOT_FLAG_NOVIEW
 _TICKED = (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON)
 _TYPED = (pdfium.FPDF_FORMFIELD_TEXTFIELD, pdfium.FPDF_FORMFIELD_COMBOBOX, pdfium.FPDF_FORMFIELD_LISTBOX)
+_PAINTING = (
+    pdfium.FPDF_ANNOT_SQUARE,
+    pdfium.FPDF_ANNOT_CIRCLE,
+    pdfium.FPDF_ANNOT_POLYGON,
+    pdfium.FPDF_ANNOT_LINE,
+    pdfium.FPDF_ANNOT_POLYLINE,
+    pdfium.FPDF_ANNOT_INK,
+    pdfium.FPDF_ANNOT_STAMP,
+    pdfium.FPDF_ANNOT_HIGHLIGHT,
+    pdfium.FPDF_ANNOT_FREETEXT,
+    pdfium.FPDF_ANNOT_REDACT,
+    pdfium.FPDF_ANNOT_WIDGET,
+)
 _PASSWORD = 1 << 13
 _FIELD_POINTS = 10.0
 _MAX_ANNOTATIONS = 2000
@@ -22,18 +35,27 @@ _MAX_ANNOTATIONS = 2000
 
 def annotate(pdf: pypdfium2.PdfDocument, page: pypdfium2.PdfPage, words: list[Word]) -> list[Word]:
     """Marks the words that are linked or struck, and returns them with each filled field beside its label."""
-    count = min(pdfium.FPDFPage_GetAnnotCount(page.raw), _MAX_ANNOTATIONS)
-    if not count:
+    if not pdfium.FPDFPage_GetAnnotCount(page.raw):
         return words
     places = _Places(words)
-    for index in range(count):
+    for annotation in _shown(page):
+        _apply(pdf, annotation, places)
+    return places.with_additions()
+
+
+def opaque_annotations(page: pypdfium2.PdfPage) -> list[Rectangle]:
+    """The places of those that may be."""
+    return [_rectangle(each) for each in _shown(page) if pdfium.FPDFAnnot_GetSubtype(each) in _PAINTING]
+
+
+def _shown(page: pypdfium2.PdfPage) -> Iterator[Any]:
+    for index in range(min(pdfium.FPDFPage_GetAnnotCount(page.raw), _MAX_ANNOTATIONS)):
         annotation = pdfium.FPDFPage_GetAnnot(page.raw, index)
         try:
             if not pdfium.FPDFAnnot_GetFlags(annotation) & _UNSEEN:
-                _apply(pdf, annotation, places)
+                yield annotation
         finally:
             pdfium.FPDFPage_CloseAnnot(annotation)
-    return places.with_additions()
 
 
 class _Places:

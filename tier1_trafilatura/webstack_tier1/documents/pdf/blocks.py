@@ -3,16 +3,16 @@
 import re
 from bisect import bisect
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from statistics import mean, median
 
+from webstack_tier1.documents.pdf.aligned import aligned_table
 from webstack_tier1.documents.pdf.lines import PdfLine, find_lines, mark_struck
 from webstack_tier1.documents.pdf.order import Place, reading_order
-from webstack_tier1.documents.pdf.regions import Grid, Regions
+from webstack_tier1.documents.pdf.regions import Regions
 from webstack_tier1.documents.pdf.tables import PdfTable, read_table, with_first_column
-from webstack_tier1.documents.pdf.words import Rectangle
 
 _MAX_DROP_EMS, _DOUBLE_SPACED_EMS = 1.75, 2.5
 _COLUMN_WORDS = 4
@@ -63,13 +63,11 @@ def _block_of(table: PdfTable) -> PdfBlock:
 
 def _add_text(blocks: list[PdfBlock], lines: list[PdfLine], regions: Regions) -> None:
     most_drop = _most_drop(lines)
-    for is_split, run in _runs(lines):
-        if is_split and _is_columns(run):
-            run = _column_by_column(run)
-        elif is_split and (table := _aligned_table(run)):
-            blocks.append(_block_of(table))
+    for part in _tables_and_text(lines, with_bare_rows=True):
+        if isinstance(part, PdfTable):
+            blocks.append(_block_of(part))
             continue
-        for line in run:
+        for line in part:
             ends = line.words[0].middle, line.words[-1].middle
             line.is_heading = any(box.holds(ends[0], 1) and box.holds(ends[1], 1) for box in regions.headings)
             if blocks and _continues(blocks[-1], line, most_drop):
@@ -78,19 +76,44 @@ def _add_text(blocks: list[PdfBlock], lines: list[PdfLine], regions: Regions) ->
                 blocks.append(PdfBlock([line]))
 
 
-def _runs(lines: list[PdfLine]) -> list[tuple[bool, list[PdfLine]]]:
+def _tables_and_text(lines: list[PdfLine], *, with_bare_rows: bool) -> Iterator[PdfTable | list[PdfLine]]:
+    for is_split, run in _runs(lines, with_bare_rows=with_bare_rows):
+        if not is_split:
+            yield run
+        elif _is_columns(run):
+            yield _column_by_column(run)
+        elif (table := aligned_table(run)) or not with_bare_rows:
+            yield table or run
+        else:
+            yield from _tables_and_text(run, with_bare_rows=False)
+
+
+def _runs(lines: list[PdfLine], *, with_bare_rows: bool) -> list[tuple[bool, list[PdfLine]]]:
     """Lines that have wide gaps, with the lines that go on under a later phrase; and all the others."""
     runs: list[tuple[bool, list[PdfLine]]] = []
     starts: list[float] = []
-    for line in lines:
+    for line, following in zip(lines, [*lines[1:], None], strict=False):
         if len(line.phrases) > 1 and not line.monospace:
             starts = [phrase[0].left for phrase in line.phrases[1:]]
         elif starts and not any(abs(line.left - start) < 1 for start in starts):
-            starts = []
+            is_row = with_bare_rows and following and _is_bare_row(runs[-1][1][-1], line, following)
+            starts = starts if is_row else []
         if not runs or runs[-1][0] != bool(starts):
             runs.append((bool(starts), []))
         runs[-1][1].append(line)
     return runs
+
+
+def _is_bare_row(above: PdfLine, line: PdfLine, below: PdfLine) -> bool:
+    """One that has only its name, or whose cells are too full to leave a wide gap."""
+    drops = above.baseline - line.baseline, line.baseline - below.baseline
+    return (
+        len(below.phrases) > 1
+        and not (below.is_item or above.is_item or line.monospace or line.bold)
+        and abs(drops[0] - drops[1]) < line.size / 4 < drops[0]
+        and abs(line.left - above.left) < 1 > abs(line.left - below.left)
+        and (line.right < below.phrases[1][0].left or abs(line.right - below.right) < 1)
+    )
 
 
 def _column_by_column(run: list[PdfLine]) -> list[PdfLine]:
@@ -109,33 +132,6 @@ def _is_columns(run: list[PdfLine]) -> bool:
         if mean(map(len, column)) < _COLUMN_WORDS or mean(widths) < 0.7 * max(widths):
             return False
     return True
-
-
-def _aligned_table(run: list[PdfLine]) -> PdfTable | None:
-    """A small one that liteparse passed over: each phrase stands under one of the fullest line's."""
-    guide = max(run, key=lambda line: len(line.phrases))
-    split = [line for line in run if len(line.phrases) > 1]
-    is_list = all(line.is_item for line in split)
-    if len(split) < (2 if len(guide.phrases) > 2 else 3) or is_list:
-        return None
-    cells: list[list[Rectangle | None]] = []
-    for line in run:
-        cells.append([None] * len(guide.phrases))
-        for phrase in line.phrases:
-            box = Rectangle(phrase[0].left, line.baseline, phrase[-1].right, line.baseline + line.size)
-            under = [
-                index
-                for index, other in enumerate(guide.phrases)
-                if box.left < other[-1].right + line.size / 2 and other[0].left < box.right + line.size / 2
-            ]
-            if len(under) != 1 or cells[-1][under[0]]:
-                return None
-            cells[-1][under[0]] = box
-    words = [word for line in run for word in line.words]
-    whole = PdfBlock(run)
-    box = Rectangle(whole.left, run[-1].baseline, whole.right, run[0].baseline + run[0].size)
-    table = read_table(Grid(box, cells), words, Regions())
-    return table if table and len(table.words) == len(words) else None
 
 
 def _most_drop(lines: list[PdfLine]) -> float:

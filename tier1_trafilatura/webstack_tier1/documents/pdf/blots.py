@@ -1,64 +1,142 @@
-"""Words that a filled box hides: a redaction, or an old figure that was whited out and written over."""
+"""Words that something hides: a redaction, or an old figure that was covered and written over.
+
+A cover only raises the doubt, since it may be clipped or see-through. The page's pixels settle it.
+"""
 
 import ctypes
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
 
 import numpy as np
 import pypdfium2
 import pypdfium2.raw as pdfium
+from numpy.typing import NDArray
 
-from webstack_tier1.documents.pdf.words import Rectangle, Word
+from webstack_tier1.documents.pdf.covers import Cover, Drawing, Drawn
+from webstack_tier1.documents.pdf.words import Rectangle, Word, read_words
 
-Drawn = tuple[int, Any]
-"""An object of the page after its kind, in the order of drawing."""
-
-_BOX_SEGMENTS, _MIN_BOX_POINTS, _MAX_BOXES = 5, 5, 300
 _MAX_SIDE_PIXELS, _MAX_SCALE = 2000, 2
+_SURELY_SHOWN, _MOSTLY_HIDDEN = 0.5, 0.35
+"""Shares of a word's width that has ink, and of its own ink."""
+_SCAN_SHARE, _SMALL_SCAN_SHARE, _PATCH_SHARE = 0.5, 0.08, 0.02
+_MAX_REREAD_WORDS = 200
 
-
-class _FilledBox(NamedTuple):
-    order: int
-    bounds: Rectangle
-    colour: tuple[int, ...]
+_Doubts = dict[int, list[Cover]]
+"""A word's position, to what may hide it."""
 
 
 def without_blotted(page: pypdfium2.PdfPage, drawn: Sequence[Drawn], words: list[Word]) -> list[Word]:
-    """A box only raises the doubt, since it may be clipped or see-through. The page's pixels settle it."""
-    boxes = list(_filled_boxes(drawn))
-    if not 0 < len(boxes) <= _MAX_BOXES:
+    drawing = Drawing(page, drawn)
+    if not (drawing.covers and words):
         return words
-    texts = {
-        ctypes.cast(item, ctypes.c_void_p).value: (order, item)
-        for order, (kind, item) in enumerate(drawn)
-        if kind == pdfium.FPDF_PAGEOBJ_TEXT
+    orders = {ctypes.cast(item, ctypes.c_void_p).value: order for order, item in drawing.texts.items()}
+    places = [orders.get(word.drawn_by, 0) for word in words]
+    if not (doubts := _find_doubts(drawing, words, places)):
+        return words
+    area = Rectangle(*page.get_bbox()).area
+    scans = _scans_over_text(doubts, len(words), area)
+    layer = {at for at, covers in doubts.items() if words[at].style.is_unpainted or scans & _orders(covers)}
+    hidden = set()
+    if painted := {at: covers for at, covers in doubts.items() if at not in layer}:
+        texts = _texts_of(drawing, places, painted)
+        hidden |= _hidden(page, words, painted, texts)
+    # A scan's text layer never shows. It stands for the picture, so it goes where the picture is hidden.
+    pictures = [each for each in drawing.covers if each.is_picture and each.bounds.area > _PATCH_SHARE * area]
+    large = _orders(pictures)
+    patches = {at: [each for each in doubts[at] if each.order not in large] for at in layer}
+    if pictures and (patched := {at: covers for at, covers in patches.items() if covers}):
+        hidden |= _hidden(page, words, patched, [each.item for each in pictures])
+    with _left_out([drawing.texts[places[at]] for at in hidden]):
+        return _written_over(page, words, hidden)
+
+
+def _find_doubts(drawing: Drawing, words: Sequence[Word], places: Sequence[int]) -> _Doubts:
+    """What is drawn over a word's middle, and a box of its own colour under it."""
+    middles, orders = np.array([word.on_page for word in words]), np.array(places)
+    across, up = middles.real, middles.imag
+    colour_of = cache(lambda order: _colour(drawing.texts[order]))
+    doubts: _Doubts = {}
+    for cover in drawing.covers:
+        left, bottom, right, top = cover.bounds
+        held = np.flatnonzero(
+            (left <= across) & (across <= right) & (bottom <= up) & (up <= top) & (orders > 0)
+        )
+        colour = _colour(cover.item) if len(held) and cover.is_solid else None
+        for at in (held if colour else held[orders[held] < cover.order]).tolist():
+            if places[at] < cover.order or colour == colour_of(places[at]):
+                doubts.setdefault(at, []).append(cover)
+    return doubts
+
+
+def _scans_over_text(doubts: _Doubts, word_count: int, page_area: float) -> set[int]:
+    """Some programs paint a scan's text layer, and then the scan over it."""
+    over = [[each for each in covers if each.is_picture] for covers in doubts.values()]
+    shares = {each.order: each.bounds.area / page_area for covers in over for each in covers}
+    holds_most = 2 * sum(map(bool, over)) > word_count
+    is_scan = sum(shares.values()) > (_SMALL_SCAN_SHARE if holds_most else _SCAN_SHARE)
+    return set(shares) if is_scan else set()
+
+
+def _orders(covers: Iterable[Cover]) -> set[int]:
+    return {cover.order for cover in covers}
+
+
+def _texts_of(drawing: Drawing, places: Sequence[int], doubts: _Doubts) -> list[Any]:
+    """The objects that draw these words. One that starts no word goes on with the last."""
+    doubted, starts = {places[at] for at in doubts}, set(places)
+    items, is_doubted = [], False
+    for order, item in drawing.texts.items():
+        if is_doubted := order in doubted or (is_doubted and order not in starts):
+            items.append(item)
+    return items
+
+
+def _hidden(
+    page: pypdfium2.PdfPage, words: Sequence[Word], doubts: _Doubts, items: Sequence[Any]
+) -> set[int]:
+    """The words at whose place `items` show far less than they would without the covers."""
+    shown = _Ink(page, items, with_annotations=True)
+    faint = {at: ink.sum() for at in doubts if (ink := shown.across(words[at])).mean() < _SURELY_SHOWN}
+    if not faint:
+        return set()
+    with _left_out([cover.item for at in faint for cover in doubts[at] if cover.item]):
+        bare = _Ink(page, items, with_annotations=False)
+    return {at for at, ink in faint.items() if ink < _MOSTLY_HIDDEN * bare.across(words[at]).sum()}
+
+
+def _written_over(page: pypdfium2.PdfPage, words: list[Word], hidden: set[int]) -> list[Word]:
+    """Less the hidden words, which must be left out of the page.
+
+    What stands over one is read again, since PDFium drops a letter that is printed over its like.
+    """
+    kept = [word for at, word in enumerate(words) if at not in hidden]
+    if not 0 < len(hidden) <= _MAX_REREAD_WORDS:
+        return kept
+    over = {word.drawn_by for word in kept if any(_overlap(word, words[at]) for at in hidden)}
+    counts = Counter(word.drawn_by for word in kept)
+    fresh = defaultdict(list)
+    for word in read_words(page) if over else ():
+        fresh[word.drawn_by].append(word)
+    # An object that lost words of its own would get them back.
+    whole = {
+        source
+        for source in over - {words[at].drawn_by for at in hidden}
+        if 0 < len(fresh[source]) <= counts[source]
     }
-    doubted = {}
-    for word in words:
-        if word.drawn_by in texts and not word.style.is_unpainted:
-            (order, item), middle = texts[word.drawn_by], word.on_page
-            around = (box for box in boxes if box.bounds.holds(middle))
-            if any(box.order > order or box.colour == _colour(item) for box in around):
-                doubted[id(word)] = word, item
-    if not doubted:
-        return words
-    changes = _Changes(page, [item for _, item in doubted.values()])
-    return [word for word in words if id(word) not in doubted or changes.show(word)]
+    return [
+        new for word in kept for new in (fresh.pop(word.drawn_by, []) if word.drawn_by in whole else [word])
+    ]
 
 
-def is_filled(path: object) -> bool:
-    fill, stroke = ctypes.c_int(), ctypes.c_int()
-    return bool(pdfium.FPDFPath_GetDrawMode(path, fill, stroke) and fill.value)
-
-
-def _filled_boxes(drawn: Sequence[Drawn]) -> Iterator[_FilledBox]:
-    edges = [ctypes.c_float() for _ in range(4)]
-    for order, (kind, item) in enumerate(drawn):
-        is_box = kind == pdfium.FPDF_PAGEOBJ_PATH and pdfium.FPDFPath_CountSegments(item) <= _BOX_SEGMENTS
-        if is_box and is_filled(item) and pdfium.FPDFPageObj_GetBounds(item, *edges):
-            box = Rectangle(*(edge.value for edge in edges))
-            if min(box.right - box.left, box.top - box.bottom) >= _MIN_BOX_POINTS:
-                yield _FilledBox(order, box, _colour(item))
+def _overlap(word: Word, other: Word) -> bool:
+    return (
+        abs(word.baseline - other.baseline) < other.style.size / 2
+        and min(word.right, other.right) - max(word.left, other.left) > other.style.size / 5
+        and word.style.quarter_turns == other.style.quarter_turns
+    )
 
 
 def _colour(item: object) -> tuple[int, ...]:
@@ -67,21 +145,33 @@ def _colour(item: object) -> tuple[int, ...]:
     return tuple(part.value for part in parts)
 
 
-class _Changes:
-    """The pixels that differ when some text objects are not drawn."""
+@contextmanager
+def _left_out(items: Sequence[Any]) -> Iterator[None]:
+    for item in items:
+        pdfium.FPDFPageObj_SetIsActive(item, False)
+    try:
+        yield
+    finally:
+        for item in items:
+            pdfium.FPDFPageObj_SetIsActive(item, True)
 
-    def __init__(self, page: pypdfium2.PdfPage, items: Sequence[object]) -> None:
+
+class _Ink:
+    """The pixels that differ when some objects are not drawn."""
+
+    def __init__(self, page: pypdfium2.PdfPage, items: Sequence[Any], *, with_annotations: bool) -> None:
         scale = min(_MAX_SCALE, _MAX_SIDE_PIXELS / max(*page.get_size(), 1))
-        pictures = []
-        for is_active in (False, True):
-            for item in items:
-                pdfium.FPDFPageObj_SetIsActive(item, is_active)
-            pictures.append(page.render(scale=scale, draw_annots=False))
-        self._place = pictures[0].get_posconv(page).to_bitmap
-        self._differs = np.not_equal(*(picture.to_numpy() for picture in pictures))
+        options = {"draw_annots": with_annotations, "may_draw_forms": with_annotations, "grayscale": True}
+        with _left_out(items):
+            without = page.render(scale=scale, **options)
+        whole = page.render(scale=scale, **options)
+        self._place = whole.get_posconv(page).to_bitmap
+        self._differs = np.not_equal(without.to_numpy(), whole.to_numpy())
+        self._quarter_turns = page.get_rotation() // 90
 
-    def show(self, word: Word) -> bool:
-        # Its middle band alone, since a tail or the next word may stick out from under the box.
+    def across(self, word: Word) -> NDArray[np.bool_]:
+        """For each pixel along the word, whether there is ink."""
+        # Its middle band alone, since a tail or the next word may stick out from under the cover.
         slack = min(word.style.size / 4, (word.right - word.left) / 4)
         band = Rectangle(
             word.left + slack, word.baseline, word.right - slack, word.baseline + word.style.size / 2
@@ -91,4 +181,6 @@ class _Changes:
         (left, right), (top, bottom) = (
             sorted(max(at, 0) for at in each) for each in zip(*corners, strict=True)
         )
-        return bool(self._differs[top : bottom + 1, left : right + 1].any())
+        pixels = self._differs[top : bottom + 1, left : right + 1]
+        is_upright = (word.style.quarter_turns + self._quarter_turns) % 2
+        return np.atleast_1d(pixels.any(axis=is_upright) if pixels.size else False)

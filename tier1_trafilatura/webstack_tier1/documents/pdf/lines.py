@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, pairwise
 
@@ -14,6 +14,7 @@ _WIDE_GAP_EMS = 1.2
 _TOUCHING_EMS, _WORD_GAP_EMS = 0.15, 0.45
 _MAX_REJOINED_LINES = 500  # A page with more is a map or a chart.
 _MARKER = re.compile(r".{0,4}[\W_]|\d{1,3}|o")
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _ACCENTS = re.compile(r"[\^´`¨˜ˆ¯˙ˇ~\u0300-\u036f]+")
 
 
@@ -74,7 +75,7 @@ class PdfLine:
     def pieces(self) -> Iterator[tuple[str, Word]]:
         """Each word's text, after the space that it needs. Raised words in a row come as one."""
         previous = None
-        for is_raised, group in groupby(self.words, self._is_raised):
+        for is_raised, group in groupby(self._with_fractions(), self._is_raised):
             run = list(group)
             if is_raised:
                 text = run[0].text + "".join(_space(*pair) + pair[1].text for pair in pairwise(run))
@@ -84,11 +85,38 @@ class PdfLine:
                 continue
             for word in run:
                 is_after_digits = previous and self._is_raised(previous) and word.text[0].isalnum()
-                yield (
-                    (" " if is_after_digits else _space(previous, word) if previous else "") + word.text,
-                    word,
+                space = " " if is_after_digits else _space(previous, word) if previous else ""
+                # A base or an index must not pass for one more digit.
+                is_index = (
+                    previous
+                    and previous.text[-1].isdigit()
+                    and word.text[0].isdigit()
+                    and self._is_lowered(word)
                 )
+                yield (space or ("_" if is_index else "")) + word.text, word
                 previous = word
+
+    def _with_fractions(self) -> list[Word]:
+        """A small number that is centred over another. An exponent and an index start together instead."""
+        words = self.words[:1]
+        for lower in self.words[1:]:
+            upper = words[-1]
+            if (
+                self._is_lowered(lower)
+                and self._is_raised(upper)
+                and (upper.text + lower.text).isdigit()
+                and abs(upper.left + upper.right - lower.left - lower.right) < 0.1 * self.size
+                and self.baseline - lower.baseline > 0.3 * self.size
+                and (len(words) == 1 or upper.left - words[-2].right > 0.1 * self.size)
+            ):
+                text = f"{upper.text}/{lower.text}"
+                words[-1] = replace(upper, text=text, baseline=self.baseline, follows_space=True)
+            else:
+                words.append(lower)
+        return words
+
+    def _is_lowered(self, word: Word) -> bool:
+        return self.baseline - word.baseline > 0.1 * self.size and word.style.size < 0.9 * self.size
 
     def _is_raised(self, word: Word) -> bool:
         return (
@@ -147,7 +175,16 @@ def find_lines(words: Sequence[Word]) -> list[PdfLine]:
         else:
             runs.append([word])
         baseline, style = word.baseline, own
-    return _rejoined([PdfLine(run) for run in runs])
+    return _rejoined([PdfLine(_left_to_right(run)) for run in runs])
+
+
+def _left_to_right(words: list[Word]) -> list[Word]:
+    """A sign from another font may be drawn after the words around it, into a gap that they left."""
+    if all(before.left <= word.right for before, word in pairwise(words)):
+        return words
+    placed = sorted(words, key=lambda word: word.left)
+    is_clear = all(word.left > before.right - 0.2 * word.style.size for before, word in pairwise(placed))
+    return placed if is_clear and not any(_RIGHT_TO_LEFT.search(word.text) for word in words) else words
 
 
 def _rejoined(lines: list[PdfLine]) -> list[PdfLine]:

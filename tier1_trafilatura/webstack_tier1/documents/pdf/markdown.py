@@ -12,8 +12,9 @@ from webstack_common.words import UNSPACED
 from webstack_tier1.documents.marks import escape, link, pipe_table
 from webstack_tier1.documents.pdf.blocks import PdfBlock
 from webstack_tier1.documents.pdf.headings import LEADER
+from webstack_tier1.documents.pdf.letters import SOFT_HYPHEN
 from webstack_tier1.documents.pdf.lines import PdfLine
-from webstack_tier1.documents.pdf.words import SOFT_HYPHEN, Word
+from webstack_tier1.documents.pdf.words import Word
 
 _BULLET = re.compile(r"^[•◦▪‣●■➢]\s*", re.M)
 _ITEM = re.compile(r"[•◦▪‣●■➢]|(?:[-–*]|\(?\w{1,2}[.)]|\[\d+\]|\[[x ]\])\s")
@@ -21,6 +22,8 @@ _UNSPACED = regex.compile(f"[{UNSPACED}。，、]")
 _ADDRESS = re.compile(r"://|^\W*www\.|\w@\w|^\W*(?:doi:)?10\.\d{4,}/", re.I)
 _REST_OF_ADDRESS = re.compile(r"\S*\w[/.=_-]\w|\w+/")
 _SUSPENDED = frozenset({"and", "or", "to", "und", "oder", "bzw.", "en", "of", "og", "och"})
+_NARROW_EMS = 11
+"""An address or a column of figures, and no paragraph."""
 _PUNCTUATION = ".,;:()[]\"'“”‘’"
 
 
@@ -99,6 +102,10 @@ def _joint(line: PdfLine, token: str, following: PdfLine, right: float) -> str:
         or _ITEM.match(following.text)
         or len(line.phrases) > 1 < len(following.phrases)
         or LEADER.search(line.text)
+        or (
+            right - line.left < _NARROW_EMS * line.size
+            and (first.text[0].isupper() or first.text[0].isdigit())
+        )
     ):
         return "\n"
     if token.endswith("-") and token[-2:-1].isalnum():

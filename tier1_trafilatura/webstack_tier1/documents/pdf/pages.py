@@ -17,6 +17,7 @@ from webstack_tier1.documents.pdf.lines import PdfLine, count_cell_breaks, find_
 from webstack_tier1.documents.pdf.markdown import Writer, find_compounds
 from webstack_tier1.documents.pdf.regions import Frame, Regions, find_regions
 from webstack_tier1.documents.pdf.seen import Graphics, is_garbled
+from webstack_tier1.documents.pdf.stacks import row_by_row
 from webstack_tier1.documents.pdf.words import read_words
 
 _TABLE_BREAKS = 4
@@ -109,7 +110,7 @@ class PageReader:
                 page.needs_ocr = sheet.needs_ocr(words)
                 page.has_picture = not page.needs_ocr and sheet.has_large_picture(words)
                 words = annotate(self._pdf, source, [] if page.needs_ocr and is_garbled(words) else words)
-                if not (lines := find_lines(words)):
+                if not (lines := row_by_row(find_lines(words))):
                     return None
                 turns = mode(word.style.quarter_turns for word in words)
                 frame = Frame(sheet.box.turned(turns), turns, source.get_rotation())

@@ -11,7 +11,8 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from webstack_common.words import count_words
-from webstack_tier1.documents.pdf.blots import Drawn, is_filled, without_blotted
+from webstack_tier1.documents.pdf.blots import without_blotted
+from webstack_tier1.documents.pdf.covers import MAX_OBJECTS, Drawn, is_filled
 from webstack_tier1.documents.pdf.lines import PdfLine
 from webstack_tier1.documents.pdf.words import Rectangle, Word
 
@@ -22,7 +23,6 @@ _STAMP_WORDS, _STAMP_LINES, _STAMP_POINTS = 150, 6, 12
 _MARGIN = 0.15
 # Letters that were turned into curves have many points each, and unlike a chart's dots they differ.
 _LETTER_POINTS, _OUTLINE_POINTS, _OUTLINE_KINDS, _LONG_OUTLINE_POINTS = 8, 300, 8, 200
-_MAX_OBJECTS = 20_000
 _MAX_GROUNDS = 500
 _LARGE_PICTURE_SHARE, _MAX_LARGE_PICTURES = 0.08, 12
 _RULE_POINTS, _FRAME_PATHS = 4, 3
@@ -93,7 +93,7 @@ class Graphics:
             elif kind == pdfium.FPDF_PAGEOBJ_PATH and pdfium.FPDFPageObj_GetBounds(item, *edges):
                 box = Rectangle(*(edge.value for edge in edges))
                 paths += 1 + pdfium.FPDFPath_CountSegments(item) // 6
-                if paths >= (_FRAME_PATHS if for_a_table else _MAX_OBJECTS) or _may_strike(box, lines):
+                if paths >= (_FRAME_PATHS if for_a_table else MAX_OBJECTS) or _may_strike(box, lines):
                     return True
         return False
 
@@ -120,14 +120,14 @@ class Graphics:
     @cached_property
     def _drawn(self) -> list[Drawn]:
         page = self._page.raw
-        count = min(pdfium.FPDFPage_CountObjects(page), _MAX_OBJECTS)
+        count = min(pdfium.FPDFPage_CountObjects(page), MAX_OBJECTS)
         items = (pdfium.FPDFPage_GetObject(page, index) for index in range(count))
         return [(pdfium.FPDFPageObj_GetType(item), item) for item in items]
 
     @cached_property
     def _objects(self) -> list[pypdfium2.PdfObject]:
         kinds = [pdfium.FPDF_PAGEOBJ_IMAGE, pdfium.FPDF_PAGEOBJ_PATH, pdfium.FPDF_PAGEOBJ_SHADING]
-        return list(islice(self._page.get_objects(kinds), _MAX_OBJECTS))
+        return list(islice(self._page.get_objects(kinds), MAX_OBJECTS))
 
     @cached_property
     def _pictures(self) -> list[Rectangle]:

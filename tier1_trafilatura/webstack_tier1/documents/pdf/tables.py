@@ -18,7 +18,7 @@ from webstack_tier1.documents.pdf.words import Rectangle, Word
 
 _NUMBER = re.compile(r"[-−–+~∼<>$€£(]?\s?\d[\d.,\s]*[%)]?")
 _PAGE_NUMBER = re.compile(r"[0-9]{1,4}")
-_PHRASE_GAP_EMS = 0.55
+PHRASE_GAP_EMS = 0.55
 _HEADER_REACH_EMS = 4
 _MAX_NAME_WORDS = 3
 _MAX_CROSSING_SHARE = 0.3
@@ -127,7 +127,7 @@ def _phrases(line: list[Word], uprights: Sequence[Rectangle]) -> list[list[Word]
     height = line[0].middle.imag
     walls = sorted(rule.left for rule in uprights if rule.bottom <= height <= rule.top)
     phrases = []
-    for run in split_at_gaps(line, _PHRASE_GAP_EMS * max(word.style.size for word in line)):
+    for run in split_at_gaps(line, PHRASE_GAP_EMS * max(word.style.size for word in line)):
         phrases.append([run[0]])
         for before, word in pairwise(run):
             if walls and bisect_left(walls, before.middle.real) != bisect_left(walls, word.middle.real):
@@ -295,7 +295,10 @@ def _find_rows(
         is_group = all(_is_record(levels[index], width) for index in band)
         for index in band[1:]:
             level, drop = levels[index], drops[index - 1]
-            if len(level.cells) > 1 and any(level.numbers & above.numbers for above in rows[-1]):
+            repeats_figure = len(level.cells) > 1 and any(level.numbers & above.numbers for above in rows[-1])
+            if repeats_figure or (
+                len(rows) == 1 and parted[index - 1] and _ends_header(rows[0], level, drop)
+            ):
                 starts_row = True
             elif is_grid:
                 starts_row = parted[index - 1] and is_group
@@ -311,6 +314,13 @@ def _find_rows(
                 rows.append([])
             rows[-1].append(level)
     return rows
+
+
+def _ends_header(header: Sequence[_Level], level: _Level, drop: float) -> bool:
+    """A shaded header may have no rule under it."""
+    names = [word.style.bold for each in header for words in each.cells.values() for word in words]
+    others = [word.style.bold for words in level.cells.values() for word in words]
+    return all(names) and not any(others) and drop > 1.6 * level.size and len(header[0].cells) > 1
 
 
 def _would_have_fitted(upper: _Level, lower: _Level, column_end: float) -> bool:

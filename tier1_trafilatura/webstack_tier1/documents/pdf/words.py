@@ -13,23 +13,17 @@ from typing import NamedTuple
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-SOFT_HYPHEN = "\xad"
+from webstack_tier1.documents.pdf.letters import clean
+
 # PDFium marks a hyphen at the end of a line, and puts no line break after it.
 _WORD = re.compile(r"[^\s\x02\ufffe]+[\x02\ufffe]?")
 _MONOSPACE = re.compile(
     rb"mono(?!type)|courier|consol|menlo|typewriter|cms?l?tt|sftt|nimbusmon|txtt|t1xtt|inconsolata", re.I
 )
 _BOLD = re.compile(rb"bold|black|heavy|demi|cmbx|cmssbx|sfbx|-medi(?!um)|(?:Libertine|Biolinum)[OT]B", re.I)
-_LIGATURES = {0xFB00: "ff", 0xFB01: "fi", 0xFB02: "fl", 0xFB03: "ffi", 0xFB04: "ffl"}
-_SYMBOL_BULLETS = dict.fromkeys([0xF0B7, 0xF0A7, 0xF0D8, 0xF076, 0xF0FC, 0xF06E], "•")
-_CLEANUP = {
-    **dict.fromkeys([*range(32), 0xFFFF]),
-    **dict.fromkeys([2, 0xFFFE], SOFT_HYPHEN),
-    **_LIGATURES,
-    **_SYMBOL_BULLETS,
-}
 _UNPAINTED = (pdfium.FPDF_TEXTRENDERMODE_INVISIBLE,)
 _FILLED_ONLY = (pdfium.FPDF_TEXTRENDERMODE_FILL,)
+_TURNED_BACK = (1, -1j, -1, 1j)
 _WHITE = 252
 _SAME_BASELINE_EMS = 0.08
 
@@ -131,17 +125,17 @@ class _Layer:
             first_run = run if last_run == run else _object_at(raw, start)
             style, baseline = runs.get(first_run) or self._run(first_run, start)
             run = last_run
-            if first_run != last_run and (cuts := self._baseline_changes(letters, start, style, baseline)):
+            if first_run != last_run and (cuts := self._jumps(letters, start, style, baseline)):
                 for first, cut in pairwise([start, *cuts, end]):
                     style, baseline = self._run(own_run := _object_at(raw, first), first)
                     left, right = self._extent(first, cut - 1, style.quarter_turns)
-                    if part := _clean(text[first:cut]):
+                    if part := clean(text[first:cut], style.font):
                         words.append(
                             Word(
                                 part, left, right, baseline, style, follows_space and first == start, own_run
                             )
                         )
-            elif (letters.isascii() and letters.isprintable()) or (letters := _clean(letters)):
+            elif (letters.isascii() and letters.isprintable()) or (letters := clean(letters, style.font)):
                 left, right = self._extent(start, end - 1, style.quarter_turns)
                 words.append(Word(letters, left, right, baseline, style, follows_space, first_run))
         return words
@@ -157,18 +151,24 @@ class _Layer:
         codes = (pdfium.FPDFText_GetUnicode(self._raw, index) for index in range(count))
         return "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes)
 
-    def _baseline(self, index: int, quarter_turns: int) -> float:
+    def _origin(self, index: int, quarter_turns: int) -> complex:
+        """Measured along the text."""
         pdfium.FPDFText_GetCharOrigin(self._raw, index, self._x, self._y)
-        x, y = self._x.value, self._y.value
-        return (y, -x, -y, x)[quarter_turns]
+        return complex(self._x.value, self._y.value) * _TURNED_BACK[quarter_turns]
 
-    def _baseline_changes(self, word: str, start: int, style: Style, baseline: float) -> list[int]:
+    def _jumps(self, word: str, start: int, style: Style, baseline: float) -> list[int]:
+        """Where its baseline changes, or it starts again over itself."""
         slack, turns = style.size * _SAME_BASELINE_EMS, style.quarter_turns
         # Some programs draw each letter by itself. Within a plain word, none is raised.
-        if word.isalpha() and abs(self._baseline(start + len(word) - 1, turns) - baseline) <= slack:
+        if word.isalpha() and abs(self._origin(start + len(word) - 1, turns).imag - baseline) <= slack:
             return []
-        baselines = [self._baseline(start + at, turns) for at in range(len(word))]
-        return [start + at for at in range(1, len(word)) if abs(baselines[at] - baselines[at - 1]) > slack]
+        origins = [self._origin(start + at, turns) for at in range(len(word))]
+        steps = enumerate((after - before for before, after in pairwise(origins)), start=1)
+        return [
+            start + at
+            for at, step in steps
+            if abs(step.imag) > slack or (step.real < -slack and word.isascii())
+        ]
 
     def _extent(self, first: int, last: int, quarter_turns: int) -> tuple[float, float]:
         box = self._box
@@ -202,7 +202,7 @@ class _Layer:
             is_unpainted=mode in _UNPAINTED or bool(is_filled and not alpha.value),
             is_white=bool(is_filled) and min(red.value, green.value, blue.value) >= _WHITE,
         )
-        run = style, self._baseline(index, quarter_turns)
+        run = style, self._origin(index, quarter_turns).imag
         if address:
             self._runs[address] = run
         return run
@@ -214,7 +214,3 @@ class _Layer:
         if name not in self._fonts:
             self._fonts[name] = name, bool(_BOLD.search(name)), bool(_MONOSPACE.search(name))
         return self._fonts[name]
-
-
-def _clean(text: str) -> str:
-    return text.translate(_CLEANUP).encode("utf-16", "surrogatepass").decode("utf-16", "replace")

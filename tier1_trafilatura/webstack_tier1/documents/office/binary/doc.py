@@ -30,7 +30,7 @@ from webstack_tier1.documents.office.binary.doc_text import (
     number,
     read_properties,
 )
-from webstack_tier1.documents.office.symbols import is_symbol_font, spelt_out, symbol
+from webstack_tier1.documents.symbols import is_symbol_font, spelt_out, symbol
 
 # What ends a paragraph or a cell, parts a field, or stands for a note or a picture.
 _STRUCTURE = re.compile("[\0-\x08\x0a-\x1d]")
