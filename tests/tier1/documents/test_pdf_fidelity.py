@@ -71,6 +71,12 @@ def test_letters_that_are_drawn_in_parts_or_from_a_symbol_font(drawn, font, expe
     assert letters.clean(drawn, font) == expected
 
 
+def test_an_item_without_a_bullet_does_not_run_on_from_the_one_above():
+    items = [(72, "Pay by transfer"), (84, "to account 6016 1331 9268 19"), (72, "Or pay at the office")]
+    page = "".join(text(x, 700 - 14 * y, item) for y, (x, item) in enumerate(items))
+    assert body_of(page).endswith("9268 19\nOr pay at the office")
+
+
 def test_a_sign_that_is_drawn_late_stands_in_its_gap():
     late = "/form Do " + text(99, 700, "<", font="mono")
     body = pdf(late, form=text(72, 700, "dose") + text(109, 700, "5 mg a day"))

@@ -32,8 +32,8 @@ def without_blotted(page: pypdfium2.PdfPage, drawn: Sequence[Drawn], words: list
     drawing = Drawing(page, drawn)
     if not (drawing.covers and words):
         return words
-    orders = {ctypes.cast(item, ctypes.c_void_p).value: order for order, item in drawing.texts.items()}
-    places = [orders.get(word.drawn_by, 0) for word in words]
+    orders = {ctypes.addressof(item.contents): order for order, item in drawing.texts.items()}
+    places = [orders.get(word.drawn_by or 0, 0) for word in words]
     if not (doubts := _find_doubts(drawing, words, places)):
         return words
     area = Rectangle(*page.get_bbox()).area

@@ -75,6 +75,9 @@ class Writer:
                 pieces[-1] = pieces[-1][0][:-1] + "-", pieces[-1][1]
             yield from pieces
             joint = _joint(line, token, following, right) if following else ""
+            # Only a paragraph's first line is indented. Any other ends an entry, whose bullet may be a shape.
+            if joint == " " and following and line is not lines[0] and _is_outdented(following, line):
+                joint = "\n"
 
     def _keeps_hyphen(self, start: str, following: PdfLine) -> bool:
         """A hyphen at a line's end stays in an address, or if the document writes the word so elsewhere."""
@@ -111,6 +114,10 @@ def _joint(line: PdfLine, token: str, following: PdfLine, right: float) -> str:
     if token.endswith("-") and token[-2:-1].isalnum():
         return " " if first.text in _SUSPENDED else ""
     return "" if _UNSPACED.match(token[-1]) and _UNSPACED.match(first.text) else " "
+
+
+def _is_outdented(line: PdfLine, above: PdfLine) -> bool:
+    return line.left < above.left - line.size and line.text[0].isupper()
 
 
 def _marked(text: str, url: str | None, is_struck: bool) -> str:

@@ -54,9 +54,9 @@ def _metadata(file: olefile.OleFileIO) -> dict[str, str]:
         _CREATED: "created",
         _SAVED: "modified",
     }
-    with suppress(*_DAMAGE):
+    with suppress(*_DAMAGE, TypeError):  # A property may be of any type.
         found = file.getproperties("\x05SummaryInformation", convert_time=True)
-        code_page = found.get(_CODE_PAGE, 1252) & 0xFFFF
+        code_page = int(found.get(_CODE_PAGE) or 1252) & 0xFFFF
         encoding = {1200: "utf-16-le", 10000: "mac-roman"}.get(code_page, f"cp{code_page}")
         texts = {
             name: value.decode(encoding, "replace") if isinstance(value, bytes) else str(value)
