@@ -13,7 +13,8 @@ from bench.quality.corpus import Sample
 from bench.quality.labels import label_blocks, label_snippets, split_words
 from webstack_tier1.html.blocks import BoxTree, lay_out
 from webstack_tier1.html.content import outside_navigation
-from webstack_tier1.html.features import Hints, describe
+from webstack_tier1.html.features import describe
+from webstack_tier1.html.hints import Hints
 from webstack_tier1.html.model import tabulate
 from webstack_tier1.html.page import ParsedPage, body_of, simplify
 from webstack_tier1.html.recover import find_embedded, may_lack_content

@@ -13,10 +13,11 @@ from scipy import optimize, sparse, special
 from bench.quality.corpus import Sample, load_articles, load_samples
 from bench.quality.examples import MAX_TERMS, Example, Vocabulary, prepare
 from bench.quality.network import fit_network
-from webstack_tier1.html.features import Columns, describe_context, describe_terms, describe_votes
+from webstack_tier1.html.columns import Columns
 from webstack_tier1.html.model import MODEL_PATH, PAGE_TYPES, Model, Network, expected_f1, tabulate
 from webstack_tier1.html.shape import Floats
 from webstack_tier1.html.terms import Terms
+from webstack_tier1.html.verdicts import describe_context, describe_terms, describe_votes
 
 T = TypeVar("T")
 

@@ -5,7 +5,7 @@ from turbohtml import Element
 
 from webstack_tier1.html.blocks import Box, BoxTree, lay_out
 from webstack_tier1.html.dom import drop
-from webstack_tier1.html.features import Hints, find_title
+from webstack_tier1.html.hints import Hints, find_title
 from webstack_tier1.html.keep import keep_notes
 from webstack_tier1.html.mend import Choice, mend
 from webstack_tier1.html.model import expected_f1, load_model

@@ -1,20 +1,15 @@
-"""The named columns that describe each block to the model. A change here needs the model rebuilt."""
+"""The columns that describe each block from the page alone."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
 from webstack_tier1.html.blocks import BoxTree
-from webstack_tier1.html.dom import HEADINGS
+from webstack_tier1.html.columns import Columns, neighbours, over
+from webstack_tier1.html.hints import DECLARED_KINDS, Hints, find_title, path_of
 from webstack_tier1.html.shape import HOLDERS, SPANS, Flags, Floats, Indexes, Shape, running
 from webstack_tier1.html.terms import Bag, words_of
-
-Columns = dict[str, Floats | Flags | Indexes | float]
-"""A value for each block, or one for the whole page."""
 
 _CHARACTERS = {
     "digits": "0123456789",
@@ -52,53 +47,11 @@ _REGIONS = {
     "dialog": {"ariahidden", "modal", "dialog", "popup"},
 }
 _REGION_NAMES = frozenset[str]().union(*_REGIONS.values())
-_DECLARED_KINDS = {
-    "article": re.compile("article|blogposting", re.I),
-    "product": re.compile("product", re.I),
-    "thread": re.compile("forum|qapage|question", re.I),
-    "list": re.compile("itemlist|collection", re.I),
-}
 _PROSE_WORDS = 15
 _PROBE_CHARS = 30
-_SURE = 0.7
-_FAR = 10_000
-
-
-@dataclass(slots=True)
-class Hints:
-    """What the page says of itself."""
-
-    title: str
-    description: str
-    kinds: str
-    """Its Open Graph and schema.org types."""
-    stated: str
-    """The descriptions and texts in its JSON-LD."""
-    path: str
-    """Of its canonical address."""
-    buttons: str
-    """What they say."""
-
-    @property
-    def is_product(self) -> bool:
-        return "product" in self.kinds.lower()
-
-    @property
-    def is_list(self) -> bool:
-        return bool(_DECLARED_KINDS["list"].search(self.kinds))
-
-    @property
-    def said(self) -> dict[str, str]:
-        """Its words about itself, by where they stand."""
-        return {"title": self.title, "kind": self.kinds, "path": self.path, "button": self.buttons}
-
-
-def path_of(href: str) -> str:
-    return href.partition("//")[2].partition("/")[2] if "//" in href[:8] else href.removeprefix("/")
 
 
 def describe(layout: BoxTree, shape: Shape, hints: Hints, wording: list[Bag]) -> Columns:
-    """From the page alone."""
     own = _own_columns(layout, shape, hints, wording)
     regions = _region_columns(layout, shape)
     words, linked, priced = shape.words, own["linked"], own["priced"]
@@ -129,8 +82,8 @@ def describe(layout: BoxTree, shape: Shape, hints: Hints, wording: list[Bag]) ->
         "section_topical": own["topical"][shape.section],
         "section_is_h1": own["is_h1"][shape.section],
         # Its neighbours, and the other blocks of its kind.
-        **_neighbours("words", words, shape, (-1, 1)),
-        **_neighbours("linked", linked, shape, (-1, 1)),
+        **neighbours("words", words, shape, (-1, 1)),
+        **neighbours("linked", linked, shape, (-1, 1)),
         "same_kind_before": kind.take(place - 1, mode="clip") == kind,
         "same_kind_after": kind.take(place + 1, mode="clip") == kind,
         "kind_blocks": np.bincount(kind)[kind],
@@ -141,13 +94,13 @@ def describe(layout: BoxTree, shape: Shape, hints: Hints, wording: list[Bag]) ->
         "kind_cut_short": shape.mean_of_kind(own["ends_in_ellipsis"]),
         "kind_repeated": shape.mean_of_kind(own["repeated"]),
         # What surrounds it.
-        **_over("linked", shape.means(linked)),
-        **_over("share_of_prose", shape.totals(prose) / all_prose),
-        **_over("block_words", shape.span_words / np.maximum(span_blocks, 1)),
-        **_over("blocks", span_blocks, (*near, *cards)),
-        **_over("blocks_before", place - shape.starts, ("parent", *cards)),
-        **_over("images", shape.totals(images), (*near, *cards)),
-        **_over("share_of_prices", shape.totals(priced) / (priced.sum() + 1), ("tenth_of_page", *cards)),
+        **over("linked", shape.means(linked)),
+        **over("share_of_prose", shape.totals(prose) / all_prose),
+        **over("block_words", shape.span_words / np.maximum(span_blocks, 1)),
+        **over("blocks", span_blocks, (*near, *cards)),
+        **over("blocks_before", place - shape.starts, ("parent", *cards)),
+        **over("images", shape.totals(images), (*near, *cards)),
+        **over("share_of_prices", shape.totals(priced) / (priced.sum() + 1), ("tenth_of_page", *cards)),
         **{f"twins_of_{name}": shape.box_twins[shape.holders[name]] for name in (*near, "card")},
         # The page as a whole.
         "page_words": all_words,
@@ -161,26 +114,13 @@ def describe(layout: BoxTree, shape: Shape, hints: Hints, wording: list[Bag]) ->
         "page_title_chars": len(hints.title),
         "page_in_main": regions["in_main"] @ words / all_words,
         "page_in_article": regions["in_article"] @ words / all_words,
-        **{f"declared_{name}": bool(kind.search(hints.kinds)) for name, kind in _DECLARED_KINDS.items()},
+        **{f"declared_{name}": bool(kind.search(hints.kinds)) for name, kind in DECLARED_KINDS.items()},
     }
     for name in ("leads_away", "leads_to_peer", "stated"):
-        columns |= _over(name, shape.totals(own[name]) / np.maximum(span_blocks, 1), ("parent", *cards))
+        columns |= over(name, shape.totals(own[name]) / np.maximum(span_blocks, 1), ("parent", *cards))
     for name in ("punctuated", "topical", "repeated", "priced"):
-        columns |= _over(name, shape.means(own[name]), ("grandparent", "tenth_of_page", "card_list"))
+        columns |= over(name, shape.means(own[name]), ("grandparent", "tenth_of_page", "card_list"))
     return columns
-
-
-def _over(name: str, rows: Floats | Indexes, spans: Sequence[str] = SPANS) -> Columns:
-    return {column: rows[row] for column, row in _span_columns(name, spans)}
-
-
-@cache
-def _span_columns(name: str, spans: Sequence[str]) -> list[tuple[str, int]]:
-    return [(f"{name}_in_{span}", SPANS.index(span)) for span in spans]
-
-
-def _neighbours(name: str, values: Floats, shape: Shape, steps: Iterable[int]) -> Columns:
-    return {f"{name}_at_{step:+}": shape.shifted(values, step) for step in steps}
 
 
 def _own_columns(layout: BoxTree, shape: Shape, hints: Hints, wording: list[Bag]) -> dict[str, Floats]:
@@ -261,21 +201,6 @@ def _region_columns(layout: BoxTree, shape: Shape) -> dict[str, Indexes]:
     return {f"in_{name}": row for name, row in zip(_REGIONS, bits, strict=True)}
 
 
-def find_title(layout: BoxTree, title: str) -> int | None:
-    """The block that is the page's headline: an `h1` or a heading that the title repeats, and best both."""
-    title = title.lower()
-    best, best_rank = None, (0, 0)
-    for number, block in enumerate(layout.blocks):
-        tag = layout.boxes[block.box].tag
-        if tag in HEADINGS:
-            repeated = len(block.text) * 3 > len(title) and block.text.lower() in title
-            leads = tag == "h1" and layout.boxes[block.box].element.closest("main, article") is not None
-            rank = (3 * repeated + 2 * (tag == "h1") + 2 * leads, len(block.text) * repeated)
-            if rank > best_rank:
-                best, best_rank = number, rank
-    return best
-
-
 def _title_columns(layout: BoxTree, shape: Shape, hints: Hints, prose: Floats) -> Columns:
     """How far each block lies from the headline. Many older sites set theirs in a plain `div`."""
     title = find_title(layout, hints.title)
@@ -298,81 +223,4 @@ def _title_columns(layout: BoxTree, shape: Shape, hints: Hints, prose: Floats) -
         "card_list_past_title": shape.starts[SPANS.index("card_list")] - title,
         "share_in_box_with_title": shape.box_share[common],
         "levels_to_box_with_title": shape.box_depth[shape.box[title]] - shape.box_depth[common],
-    }
-
-
-def describe_terms(
-    shape: Shape, own_names: Floats, names: Floats, ancestry: Floats, wording: Floats, section: Floats
-) -> Columns:
-    """From the summed weights of each block's `Terms`."""
-    emphasis = shape.words**2 / (shape.words @ shape.words)
-    return {
-        "own_names": own_names,
-        "names": names,
-        "ancestry": ancestry,
-        "wording": wording,
-        "section_wording": section,
-        "all_terms": names + ancestry + wording,
-        "names_above_page": names - names @ emphasis,
-        "ancestry_above_page": ancestry - ancestry @ emphasis,
-        "heading_wording": wording[shape.heading],
-        "wording_opening_grandparent": wording[shape.starts[SPANS.index("grandparent")]],
-        "wording_before_card_list": wording[np.maximum(shape.starts[SPANS.index("card_list")] - 1, 0)],
-        "kind_wording": shape.mean_of_kind(wording),
-        **_neighbours("wording", wording, shape, (-1, 1)),
-        **_over("wording", shape.means(wording), (*HOLDERS[:4], "section", "4_before", "4_after")),
-        **_over("names", shape.means(names), HOLDERS[:2]),
-    }
-
-
-def describe_context(shape: Shape, chances: Floats) -> Columns:
-    """From the first round's verdicts, so that the second can make neighbours agree."""
-    expected = chances * shape.words
-    whole = max(expected.sum(), 1)
-    before = running(expected) / whole
-    place, sure = shape.place, chances > _SURE
-    last_sure = np.maximum.accumulate(np.where(sure, place, -_FAR))
-    next_sure = np.minimum.accumulate(np.where(sure, place, len(place) + _FAR)[::-1])[::-1]
-    certainty = expected @ chances / whole
-    # The one box, and the one run of blocks, that would best stand for the content.
-    fits = 2 * shape.box_totals(expected) / (whole + shape.box_totals(shape.words))
-    best = int(fits.argmax())
-    gains = running(expected - shape.words / 2)
-    run_end = int((gains - np.minimum.accumulate(gains)).argmax())
-    run_start = int(gains[: run_end + 1].argmin())
-    common = shape.first_ancestor(shape.box_totals(expected) > whole / 2)[shape.box]
-    return {
-        "chance": chances,
-        **_neighbours("chance", chances, shape, (-2, -1, 1, 2)),
-        "heading_chance": chances[shape.heading],
-        "kind_chance": shape.mean_of_kind(chances),
-        "kind_share_of_content": np.bincount(shape.kind, expected)[shape.kind] / whole,
-        **_over("chance", shape.means(chances)),
-        **_over("share_of_content", shape.totals(expected) / whole, (*HOLDERS, "card_list")),
-        "share_of_content_before": before[:-1],
-        "share_of_content_after": 1 - before[1:],
-        "blocks_since_sure": place - last_sure,
-        "blocks_until_sure": next_sure - place,
-        "in_best_box": shape.inside(best),
-        "best_box_fit": fits[best],
-        "blocks_past_run_start": place - run_start,
-        "blocks_past_run_end": place - run_end,
-        "levels_below_content": shape.box_depth[shape.box] - shape.box_depth[common],
-        "levels_above_content": shape.box_depth[common].max() - shape.box_depth[common],
-        "page_content_words": whole,
-        "page_certainty": certainty,
-        "chance_above_page": chances - certainty,
-    }
-
-
-def describe_votes(shape: Shape, chances: Floats, votes: Floats) -> Columns:
-    """From which blocks Trafilatura kept, and how far it agrees with the first round."""
-    expected, voted = max(chances @ shape.words, 1), max(votes @ shape.words, 1)
-    shared = (chances * votes) @ shape.words
-    return {
-        "vote": votes,
-        "kind_vote": shape.mean_of_kind(votes),
-        **_over("vote", shape.means(votes), (*HOLDERS[:2], "section", "4_before", "4_after")),
-        "page_vote_precision": shared / voted,
-        "page_vote_recall": shared / expected,
     }

@@ -13,16 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from webstack_tier1.html.blocks import BoxTree
-from webstack_tier1.html.features import (
-    Columns,
-    Hints,
-    describe,
-    describe_context,
-    describe_terms,
-    describe_votes,
-)
+from webstack_tier1.html.columns import Columns
+from webstack_tier1.html.features import describe
+from webstack_tier1.html.hints import Hints
 from webstack_tier1.html.shape import Floats, Shape
 from webstack_tier1.html.terms import Bag, Terms, page_terms_of, terms_of
+from webstack_tier1.html.verdicts import describe_context, describe_terms, describe_votes
 
 MODEL_PATH = Path(__file__).with_name("model.npz")
 PAGE_TYPES = ("article", "forum", "product", "collection", "listing", "service")

@@ -10,10 +10,10 @@ from webstack_tier1.html.code import rewrite_code
 from webstack_tier1.html.compose import flatten_shadows, place_reordered, place_streamed
 from webstack_tier1.html.diffs import rewrite_diffs
 from webstack_tier1.html.dom import child_elements
-from webstack_tier1.html.features import Hints, path_of
 from webstack_tier1.html.fields import rewrite_fields
 from webstack_tier1.html.formulas import rewrite_formulas
 from webstack_tier1.html.hidden import drop_hidden
+from webstack_tier1.html.hints import Hints, path_of
 from webstack_tier1.html.jsonld import json_ld, types_of
 from webstack_tier1.html.links import Resolver
 from webstack_tier1.html.lists import number_items

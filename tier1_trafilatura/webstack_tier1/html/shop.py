@@ -6,7 +6,7 @@ The block model cannot learn this from its labels, which often leave out a shop'
 import numpy as np
 
 from webstack_tier1.html.blocks import BoxTree
-from webstack_tier1.html.features import Hints
+from webstack_tier1.html.hints import Hints
 from webstack_tier1.html.mend import Choice
 from webstack_tier1.html.notation import ANY_PRICE
 from webstack_tier1.html.offer import keep_offer, keep_specifications, shows_offer
