@@ -8,6 +8,8 @@ import dns.rcode
 import dns.rdatatype
 import dns.rrset
 
+from tests.support.site import stop
+
 STALL = object()
 SERVFAIL = object()
 
@@ -54,5 +56,7 @@ class Dns(socketserver.UDPServer):
         return self
 
     def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
+        stop(self)
+
+    def verify_request(self, request, client_address):
+        return client_address is not None  # A socket that is shut down gives empty reads from nobody.

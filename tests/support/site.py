@@ -1,6 +1,7 @@
 """A real HTTP server on loopback that a test fills with pages."""
 
 import json
+import socket
 import threading
 import time
 from contextlib import suppress
@@ -108,5 +109,12 @@ class Site(ThreadingHTTPServer):
 
     def __exit__(self, *_):
         self.closing.set()
-        self.shutdown()
-        self.server_close()
+        stop(self)
+
+
+def stop(server):
+    """Without waiting for its next poll, which thousands of tests would each do for several servers."""
+    with suppress(OSError):  # Linux wakes the server even where it complains. macOS waits for the poll.
+        server.socket.shutdown(socket.SHUT_RDWR)
+    server.shutdown()
+    server.server_close()

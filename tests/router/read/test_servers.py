@@ -154,8 +154,7 @@ TURNING_AWAY = {
 
 
 @pytest.fixture(params=TURNING_AWAY)
-def turn_away(request, monkeypatch):
-    monkeypatch.setattr(sending, "_RETRY_WAITS_SECONDS", (0.01,))
+def turn_away(request):
     return TURNING_AWAY[request.param]
 
 
