@@ -5,13 +5,13 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AliasChoices,
-    BaseModel,
-    ConfigDict,
     Field,
     JsonValue,
     StringConstraints,
     model_validator,
 )
+
+from webstack_common.wire_base import Wire
 
 MAX_ACTIONS = 50
 MAX_WAIT_MS = 60_000
@@ -21,19 +21,7 @@ Selector = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1,
 Paper = Literal["A0", "A1", "A2", "A3", "A4", "A5", "A6", "Letter", "Legal", "Tabloid", "Ledger"]
 
 
-class _Model(BaseModel):
-    # Inputs stay out of error texts, since one may be a password.
-    model_config = ConfigDict(
-        defer_build=True,
-        frozen=True,
-        extra="forbid",
-        ser_json_bytes="base64",
-        val_json_bytes="base64",
-        hide_input_in_errors=True,
-    )
-
-
-class _Options(_Model):
+class _Options(Wire):
     @model_validator(mode="before")
     @classmethod
     def _null_is_unset(cls, given: Any) -> Any:
@@ -136,25 +124,25 @@ def check_waits(actions: Sequence[PageAction], wait_ms: int = 0) -> None:
         raise ValueError(f"the waits may come to {MAX_WAIT_MS // 1000} seconds in all")
 
 
-class Capture(_Model):
+class Capture(Wire):
     """A screenshot or a printed page."""
 
     content_type: Literal["image/png", "image/jpeg", "application/pdf"]
     body: bytes = Field(repr=False)
 
 
-class ScrapedPage(_Model):
+class ScrapedPage(Wire):
     url: str = Field(repr=False)
     html: str = Field(repr=False)
 
 
-class ScriptReturn(_Model):
+class ScriptReturn(Wire):
     type: str
     """As JavaScript's `typeof` names it."""
     value: JsonValue = Field(default=None, repr=False)
 
 
-class ActionResults(_Model):
+class ActionResults(Wire):
     """Each list is in the order of its actions."""
 
     screenshots: list[Capture] = []
@@ -163,7 +151,7 @@ class ActionResults(_Model):
     pdfs: list[Capture] = []
 
 
-class Control(_Model):
+class Control(Wire):
     """Something on the page that an action can use. It never holds what was typed."""
 
     kind: str

@@ -3,7 +3,7 @@
 from enum import StrEnum, auto
 from typing import Any, Literal, NamedTuple, Protocol, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
 from webstack_common.actions import (
     MAX_WAIT_MS,
@@ -20,17 +20,7 @@ from webstack_common.failures import Failure
 from webstack_common.lists import ListScripts
 from webstack_common.site_state import SiteState
 from webstack_common.styles import StyleDoubt
-
-
-class Wire(BaseModel):
-    model_config = ConfigDict(
-        defer_build=True,
-        frozen=True,
-        extra="forbid",
-        ser_json_bytes="base64",
-        val_json_bytes="base64",
-        hide_input_in_errors=True,
-    )
+from webstack_common.wire_base import Wire
 
 
 class Snapshot(Wire):

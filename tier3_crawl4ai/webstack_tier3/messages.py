@@ -6,7 +6,8 @@ from anyio.streams.buffered import BufferedByteReceiveStream
 from pydantic import BaseModel
 
 from webstack_common.formats import MAX_BYTES
-from webstack_common.wire import RenderRequest, Wire
+from webstack_common.wire import RenderRequest
+from webstack_common.wire_base import Wire
 
 SOCKET_NAME = "renders"
 HUNG_UP = (OSError, anyio.BrokenResourceError, anyio.IncompleteRead)

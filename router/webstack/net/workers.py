@@ -14,9 +14,9 @@ from webstack_common.wire import (
     Document,
     RenderRequest,
     Snapshot,
-    Wire,
     WorkerReply,
 )
+from webstack_common.wire_base import Wire
 
 # A worker that is down must be skipped quickly. How long its work may take is the caller's business.
 _TIMEOUT = httpx.Timeout(None, connect=1.5)
