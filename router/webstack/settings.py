@@ -248,6 +248,17 @@ class Settings(AdapterSettings, GuardSettings):
                 raise ValueError(f"WEBSTACK_{name}: must be set for {user}")
         return self
 
+    @model_validator(mode="after")
+    def _check_trust(self) -> Self:
+        """`ssl` passes over a missing file in silence, and every public authority would be trusted."""
+        name = os.environ.get("SSL_CERT_FILE")
+        try:
+            if name and b"CERTIFICATE-----" not in Path(name).read_bytes():
+                raise ValueError(f"SSL_CERT_FILE: {name} holds no certificate in PEM form")
+        except OSError as error:
+            raise ValueError(f"SSL_CERT_FILE: {name} cannot be read: {error.strerror}") from None
+        return self
+
     @model_validator(mode="before")
     @classmethod
     def _refuse_misspellings(cls, given: dict[str, Any]) -> dict[str, Any]:

@@ -74,6 +74,13 @@ def test_a_bad_setting_stops_the_start_and_is_named(monkeypatch, name, written, 
     assert "PLANTED" not in str(stop.value)
 
 
+@pytest.mark.parametrize("name", ["missing.pem", "config.toml", "."])
+def test_a_trust_file_without_certificates_stops_the_start(monkeypatch, name):
+    monkeypatch.setenv("SSL_CERT_FILE", name)
+    with pytest.raises(SystemExit, match="SSL_CERT_FILE"):
+        load_settings(Settings)
+
+
 @pytest.mark.parametrize(
     ("text", "words"), [("prot = 1", "no setting is called prot"), ("port =", "config.toml")]
 )
