@@ -15,12 +15,16 @@ from webstack.sitesearch.batch import NoteBatch, build_batch, catalog_key
 from webstack.sitesearch.index import Depth, SiteIndex
 from webstack.sitesearch.leads import Leads
 from webstack.sitesearch.notes import Note
-from webstack_common.failures import ErrorClass, Failure
+from webstack_common.failures import ErrorClass, Failure, Reason
 from webstack_common.sites import SiteList
 
 FEW_PAGES = 5
 """Reading so many takes no more turns than guessing where the site's lists are."""
-WITHHELD = (ErrorClass.BLOCKED, ErrorClass.UPSTREAM_ERROR, ErrorClass.UNAVAILABLE)
+_WITHHELD = (ErrorClass.BLOCKED, ErrorClass.UPSTREAM_ERROR, ErrorClass.UNAVAILABLE)
+WITHHELD = {
+    *(reason for reason in Reason if Failure(reason).rule.error_class in _WITHHELD),
+    *(Reason.JS_SHELL, Reason.PARSE_FAILED, Reason.TOO_LARGE),
+}
 """Failures of a page that is there, and may hold the answer."""
 _NAMES = {
     SiteSource.CRAWL: "a crawl",
@@ -49,6 +53,8 @@ class Catalog:
         self.move(home)
         self.sources: set[SiteSource] = set()
         self.warnings: dict[str, None] = {}
+        self.list_warnings: list[str] = []
+        """Of the latest try at the site's lists."""
         self.front: Leads | None = None
         self.front_keys: set[str] = set()
         """Of the pages that it links to."""

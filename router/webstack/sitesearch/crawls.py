@@ -17,7 +17,7 @@ from webstack.sitesearch.batch import NoteBatch, build_batch
 from webstack.sitesearch.catalog import WITHHELD, Catalog
 from webstack.sitesearch.notes import Note, page_notes
 from webstack.state.cache import SealedCache
-from webstack_common.failures import ErrorClass, Failure, Reason
+from webstack_common.failures import Reason
 from webstack_common.formats import MIB
 from webstack_common.heap import give_back_memory
 from webstack_common.sites import SiteList
@@ -27,11 +27,7 @@ _KIND = "site-crawl.1"
 _KEEP_SECONDS = 86_400
 _PAGES_IN_BATCH = 50
 _ERRORS_AT_ONCE = 200
-_MISSED = {
-    reason
-    for reason in Reason
-    if Failure(reason).rule.error_class in (*WITHHELD, ErrorClass.TIMEOUT, ErrorClass.RATE_LIMITED)
-}
+_MISSED = {*WITHHELD, Reason.TIMEOUT, Reason.DEADLINE_EXCEEDED, Reason.RATE_LIMITED}
 _MAX_BYTES = 512 * MIB
 _LEFT_PAGES_OUT = (Skip.LIMIT, Skip.TOO_DEEP, Skip.TOO_BROAD, Skip.EXCLUDED, Skip.NOT_INCLUDED)
 
@@ -160,6 +156,7 @@ def _overlaps(job: StoredJob, catalog: Catalog) -> bool:
 def _has_all(job: StoredJob, catalog: Catalog) -> bool:
     reach, folder = _reach(job), resolve(catalog.url, catalog.url)
     is_whole = job.status is JobStatus.COMPLETED and not any(map(job.progress.skipped.get, _LEFT_PAGES_OUT))
-    is_whole &= job.progress.pages < job.request.limit
-    is_plain = not job.request.selector and job.request.sitemap != "only"
+    # Each of a job's warnings is about pages that it may have missed, as when a sitemap failed.
+    is_whole &= job.progress.pages < job.request.limit and not job.progress.warnings
+    is_plain = not job.request.selector and job.request.sitemap == "include"
     return bool(is_whole and is_plain and reach and folder and not reach[1].why_elsewhere(folder))

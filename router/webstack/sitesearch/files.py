@@ -72,7 +72,8 @@ class SiteFiles:
                 batch = build_batch(parser(texts), first)
             except MISSHAPEN:
                 return Failure(Reason.PARSE_FAILED)
-            return SiteFile(name, batch, Leads(url=first.url), not forbids_storing(snapshots[0].headers))
+            may_store = not any(forbids_storing(snapshot.headers) for snapshot in snapshots)
+            return SiteFile(name, batch, Leads(url=first.url), may_store)
 
         async def make(name: str) -> SiteFile | Failure:
             snapshots = []

@@ -89,6 +89,7 @@ class SiteFinder:
             return failure
         warnings += [
             *catalog.warnings,
+            *catalog.list_warnings,
             *[_SENT] * own_search.query_sent,
             *[_TURNED_AWAY] * walk.was_turned_away,
             *_unread(walk.failures),
@@ -157,6 +158,6 @@ async def _knows_nothing(catalog: Catalog, found: SiteHits) -> bool:
 
 def _unread(failures: list[Failure]) -> list[str]:
     """The answer may be on a page that is there, and that the site did not give."""
-    reasons = [each.reason for each in failures if each.rule.error_class in WITHHELD]
+    reasons = [each.reason for each in failures if each.reason in WITHHELD]
     named = ", ".join(dict.fromkeys(reasons))
     return [f"{len(reasons)} of the likeliest pages could not be read ({named})."] if reasons else []

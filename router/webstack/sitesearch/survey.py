@@ -116,6 +116,7 @@ class Survey:
         """Its links, and the first of the indexes that it names which is there."""
         catalog = self._catalog
         self._looked_at.add(page_key(resolve(page.leads.url, page.leads.url) or catalog.home))
+        catalog.may_keep &= page.may_store
         await catalog.add(page.name, page.batch, SiteSource.CONTENTS)
         self._contents.update(page.leads.contents)
         for name, urls in page.leads.indexes:
@@ -182,15 +183,21 @@ class Survey:
 
         async def take(listing: Listing, source: MapSource) -> bool:
             listings.append(listing)
+            catalog.may_keep &= not listing.no_store
             name = f"{source} {listing.url}"
             inside = await catalog.add_notes(listing_notes(listing), SiteSource(source), name=name)
             catalog.is_listed |= bool(inside) and source is MapSource.SITEMAP
             return bool(inside)
 
+        async def read(source: MapSource, urls: list[str], *, guessed: bool) -> None:
+            work = lists.read(source, urls, catalog.url, guessed=guessed)
+            if isinstance(late := await _in_share(_GUESS_SHARE if guessed else 0.5, work), Failure):
+                lists.note(source, late)
+
         async def guess(source: MapSource, name: str, folders: list[str]) -> None:
             for each in dict.fromkeys(folders):
                 if SiteSource(source) not in catalog.sources:
-                    await _in_share(_GUESS_SHARE, lists.read(source, [f"{each}/{name}"], catalog.url))
+                    await read(source, [f"{each}/{name}"], guessed=True)
 
         visitor, fresh = self._files.visitor, self._files.fresh
         lists = SiteLists(visitor, catalog.scope, fresh, take, lambda: len(listings) > _MAX_SITEMAPS)
@@ -203,8 +210,11 @@ class Survey:
             if await self._read_full_text(listed) and await catalog.count(Depth.TEXT) > 1:
                 catalog.has_index = True
                 return
-        await _in_share(0.5, lists.read(MapSource.SITEMAP, catalog.scope.robots.sitemaps, catalog.url))
+        lists.failures.clear()  # Some sites fail on every unknown path, so a guess is not made again.
+        await read(MapSource.SITEMAP, catalog.scope.robots.sitemaps, guessed=False)
+        self._is_whole &= not any(failure.rule.retryable for failure in lists.failures)
         await guess(MapSource.SITEMAP, "sitemap.xml", [folder, ""] if is_needy else [])
+        catalog.list_warnings = list(dict.fromkeys(lists.warnings))
         if len(listings) > _MAX_SITEMAPS:
             catalog.is_listed = False
             catalog.warn(

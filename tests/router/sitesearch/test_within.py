@@ -323,6 +323,39 @@ async def test_a_crawls_failed_pages_count_as_known_but_its_dead_links_do_not(st
     assert (coverage.pages_searched, coverage.pages_known) == (2, 3) and "could not read" in coverage.summary
 
 
+async def test_a_page_that_needs_a_browser_is_not_passed_over_in_silence(stack, site, manual):
+    site.serve("/m/dues.html", pages.SHELL)
+    assert "could not be read (js_shell)" in (await search(stack, manual, "harbour dues")).warnings[0]
+    await crawled(stack, manual)
+    await stack.cache.purge()
+    coverage = (await search(stack, manual, "harbour dues")).coverage
+    assert (coverage.pages_searched, coverage.pages_known) == (3, 4)
+
+
+@pytest.mark.parametrize("fields", [None, {}, {"sitemap": "skip"}], ids=["walk", "crawl", "skipped"])
+async def test_a_sitemap_that_went_unread_is_asked_for_again(stack, site, manual, fields):
+    serve_robots(site, f"Sitemap: {site.serve('/pages.xml', status=503)}")
+    site.serve("/m/oars.html", page("Oars", "Leather collars protect the oars."))
+    if fields is None:
+        assert "sitemap file could not be read" in (await search(stack, manual, "oars")).warnings[0]
+    else:
+        await crawled(stack, manual, **fields)
+    site.serve("/pages.xml", site.url("/m/oars.html"), content_type="text/plain")
+    response = await search(stack, manual, "leather collars")
+    assert ([hit.title for hit in response.results], response.warnings) == (["Oars"], [])
+
+
+@pytest.mark.parametrize("path", ["/m/", "/llms.txt"])
+async def test_links_that_must_not_be_stored_are_asked_for_again(stack, site, path):
+    url = site.serve("/m/", page("Guide"))
+    for name in ("oars", "masts"):
+        link = site.serve(f"/m/{name}", page(name))
+        body = f'<a href="{link}">{name}</a>' if path == "/m/" else f"# Port\n\n- [{name}]({link})"
+        kind = "text/html" if path == "/m/" else "text/plain"
+        site.serve(path, body, content_type=kind, headers={"Cache-Control": "no-store"})
+        assert await found(stack, url, name) == [f"/m/{name}"]
+
+
 async def test_a_question_on_another_subject_is_told_so(stack, manual):
     (warning,) = (await search(stack, manual, "varnish banana bread")).warnings
     assert "may not answer it" in warning
