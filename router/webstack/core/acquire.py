@@ -14,9 +14,10 @@ from webstack.core.gather import Candidate, Gathering
 from webstack.core.within import SiteSearcher, as_response
 from webstack.digest.allowance import Allowance, share_by_rank
 from webstack.digest.dedupe import Fingerprint, StockSentences
-from webstack.digest.excerpt import Excerpt, PageText, Reranker
+from webstack.digest.excerpt import Excerpt, PageText
 from webstack.digest.interrupt import run_stoppable
 from webstack.digest.ranking import score_source
+from webstack.digest.semantic import Reranker
 from webstack.digest.tokenizer import start_loading
 from webstack.models.acquire import AcquireRequest, AcquireResponse, Skipped
 from webstack.models.search import Hit, SearchRequest, SearchResponse

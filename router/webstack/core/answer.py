@@ -11,9 +11,10 @@ from webstack.core.extract import Extractor
 from webstack.core.model_view import LOGIN_UNUSED, model_view
 from webstack.core.sources import describe
 from webstack.digest.allowance import Allowance
-from webstack.digest.excerpt import Excerpt, PageText, Reranker
+from webstack.digest.excerpt import Excerpt, PageText
 from webstack.digest.interrupt import run_stoppable
 from webstack.digest.passages import GAP
+from webstack.digest.semantic import Reranker
 from webstack.digest.tokens import estimate_tokens
 from webstack.llm.asking import HOW_TO_SET_UP, ask_in_turn
 from webstack.llm.prompt import SYSTEM, write_prompt

@@ -1,18 +1,24 @@
 """Passages and paging, off the event loop and within a call's time."""
 
+from __future__ import annotations
+
 import asyncio
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import anyio
 
 from webstack.core.sources import describe
 from webstack.digest.allowance import Allowance
-from webstack.digest.excerpt import Excerpt, PageSearch, PageText, Reranker
+from webstack.digest.excerpt import Excerpt, PageText
 from webstack.digest.interrupt import Interrupted, run_stoppable
+from webstack.digest.semantic import Reranker
 from webstack.models.source import Source
 from webstack.read.outcome import Outcome
 from webstack_common.failures import Failure, Reason
+
+if TYPE_CHECKING:
+    from webstack.digest.page_search import PageSearch
 
 _T = TypeVar("_T")
 

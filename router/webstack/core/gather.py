@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 import anyio
 
 from webstack.digest.dedupe import Fingerprint
-from webstack.digest.excerpt import PageSearch, PageText
+from webstack.digest.excerpt import PageText
+from webstack.digest.page_search import PageSearch
 from webstack.models.search import Hit
 from webstack.read.outcome import Outcome
 from webstack.read.target import Target

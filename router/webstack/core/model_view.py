@@ -5,8 +5,9 @@ from typing import Literal, NamedTuple
 
 from webstack.core.digesting import Digester, is_long
 from webstack.digest.allowance import Allowance
-from webstack.digest.excerpt import SKIMMED, Excerpt, PageSearch, PageText
+from webstack.digest.excerpt import Excerpt, PageText
 from webstack.digest.interrupt import run_stoppable
+from webstack.digest.page_search import SKIMMED, PageSearch
 from webstack.digest.passages import GAP
 from webstack.digest.tokens import estimate_tokens
 from webstack_common.failures import Failure

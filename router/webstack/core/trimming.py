@@ -1,13 +1,17 @@
 """What an extract gives of each page that it read."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from webstack.core.digesting import Digester, describe_part, is_long
 from webstack.core.sources import describe
 from webstack.digest.allowance import Allowance
-from webstack.digest.excerpt import PageSearch, PageText, Reranker, outline
+from webstack.digest.excerpt import PageText, outline
 from webstack.digest.interrupt import run_stoppable
+from webstack.digest.semantic import Reranker
 from webstack.digest.tokenizer import start_loading
 from webstack.models.extract import ExtractRequest
 from webstack.models.source import Source
@@ -16,6 +20,9 @@ from webstack.read.outcome import Outcome
 from webstack.read.raw import links_in
 from webstack.state.trace import phase
 from webstack_common.failures import Failure
+
+if TYPE_CHECKING:
+    from webstack.digest.page_search import PageSearch
 
 # Below this, with no query and no tokens to count, trimming takes less time than handing it to a thread.
 _INLINE_CHARS = 100_000

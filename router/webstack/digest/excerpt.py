@@ -1,38 +1,25 @@
 """What a caller gets of a page: all of it, a section, one part, or the passages that answer a query."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from webstack.digest.allowance import Allowance
 from webstack.digest.layout import Layout, Span
-from webstack.digest.operations import OperationSearch
 from webstack.digest.paging import end_of_part, read_cursor, write_cursor, write_page_cursor
-from webstack.digest.passages import select_passages
-from webstack.digest.pieces import Piece, cut_pieces, cut_pieces_in, table_header
-from webstack.digest.query import Query
-from webstack.digest.relevance import Reranker, rank_pieces
-from webstack.digest.sections import entry_named, find_section, list_headings
-from webstack.digest.skim import likeliest_spans
+from webstack.digest.pieces import table_header
+from webstack.digest.sections import find_section, list_headings
+from webstack.digest.semantic import Reranker
 from webstack.models.source import Heading, Passage
 from webstack_common.failures import Failure
 from webstack_common.wire import Document
 
-__all__ = ["Excerpt", "PageSearch", "PageText", "Reranker", "excerpt", "outline"]
+if TYPE_CHECKING:
+    from webstack.digest.page_search import PageSearch
 
-_PIECES_OF_AN_ENTRY = 3
-_NO_MATCH = "Nothing here matches the query. Try other words, or read the page or a section without a query."
-_OPENING = "Nothing here matches the words of the query, so this is how the page opens."
 _NO_SECTION = "The page has no section by the URL's fragment, so the whole page is used."
 _NO_SUCH_PAGE = "The document has no page by the URL's fragment, so its first is used."
-_CUT_OPERATION = (
-    "The best operation or schema is larger than the budget, so only some of its lines are shown."
-)
 _NO_TEXT = "This part of the document has no text."
-_NO_ROOM = "The budget leaves no room for this page. Raise it, or ask for fewer pages."
-SKIMMED = (
-    "There was no time to search all of this long page closely, so these passages come from its likeliest "
-    "parts. Ask for it alone, or allow more time."
-)
+NO_ROOM = "The budget leaves no room for this page. Raise it, or ask for fewer pages."
 _CURSOR_UNUSED = "A query searches the whole page or section, so the cursor was not used."
 
 
@@ -85,6 +72,8 @@ class PageText:
         return self._laid_out
 
     def search(self, query: str, reranker: Reranker | None, *, skim: bool = False) -> "PageSearch":
+        from webstack.digest.page_search import PageSearch
+
         layout, span = self.lay_out()
         api_anchors = self.document.anchors if self.document.kind == "api" else None
         return PageSearch(layout, query, span=span, reranker=reranker, skim=skim, api_anchors=api_anchors)
@@ -114,7 +103,7 @@ class PageText:
         if end < span.end:
             cursor = write_cursor(self.document, Span(end, span.end))
             return Excerpt(
-                markdown, truncated=True, next_cursor=cursor, warnings=[] if markdown else [_NO_ROOM]
+                markdown, truncated=True, next_cursor=cursor, warnings=[] if markdown else [NO_ROOM]
             )
         pages = self.document.pages
         # No read gives all of a long scan, so even a single page of one leads on to the next.
@@ -140,68 +129,3 @@ def _header_above(layout: Layout, span: Span) -> str:
         return ""
     header = table_header(layout.text, blocks[-1])
     return f"{layout.text[slice(*header)]}\n" if header.end < span.start else ""
-
-
-class PageSearch:
-    """A page searched once for a query, to be cut to any allowance."""
-
-    def __init__(
-        self,
-        layout: Layout,
-        query: str,
-        *,
-        span: Span | None = None,
-        reranker: Reranker | None = None,
-        skim: bool = False,
-        api_anchors: dict[str, int] | None = None,
-    ) -> None:
-        """With `skim`, only the likeliest stretches are searched, in a small part of the time."""
-        self._layout = layout
-        self._span = span = span or Span(0, len(layout.text))
-        self.query = Query(query, layout.text, layout.language)
-        self.is_skimmed = skim
-        self._operations = (
-            OperationSearch(layout, span, api_anchors, self.query) if api_anchors and not skim else None
-        )
-        if self._operations:
-            self._ranked = self._first_pieces = self._operations.wholes()
-            self.coverage = self._operations.coverage
-            return
-        if skim:
-            pieces = cut_pieces_in(layout, span, likeliest_spans(layout.text, span, self.query))
-        else:
-            pieces = cut_pieces(layout, span)
-        self._first_pieces = pieces[:4]
-        self._ranked, self.coverage = rank_pieces(layout, pieces, self.query, reranker)
-        if self._ranked and not skim and (named := entry_named(layout, span, query)):
-            # Others may mention a term more often than the entry that defines it.
-            entry, rest = named
-            own = PageSearch(layout, rest, span=entry)
-            first = [*own._first_pieces[:1], *(own._ranked or own._first_pieces)[:_PIECES_OF_AN_ENTRY]]
-            self._ranked = list(dict.fromkeys([*first, *self._ranked]))
-
-    @property
-    def matches(self) -> list[Span]:
-        """What an excerpt is made from, best first."""
-        return [Span(piece.start, piece.end) for piece in self._ranked or self._first_pieces]
-
-    def excerpt(self, allowance: Allowance, omit: Callable[[str], bool] | None = None) -> Excerpt:
-        if not self._ranked:
-            return Excerpt("", truncated=True, passages=[], warnings=[_NO_MATCH])
-        if self._operations and not self._operations.fits(allowance):
-            part = self._select(self._operations.lines(), allowance, omit)
-            return replace(part, warnings=part.warnings or [_CUT_OPERATION])
-        return self._select(self._ranked, allowance, omit)
-
-    def opening(self, allowance: Allowance, omit: Callable[[str], bool] | None = None) -> Excerpt:
-        """The first lines, for a page on which nothing matches."""
-        start = self._select(self._first_pieces, allowance, omit)
-        return replace(start, warnings=[_OPENING])
-
-    def _select(
-        self, pieces: list[Piece], allowance: Allowance, omit: Callable[[str], bool] | None
-    ) -> Excerpt:
-        markdown, passages, warnings = select_passages(self._layout, pieces, self.query, allowance, omit)
-        truncated = markdown.strip() != self._layout.text[slice(*self._span)].strip()
-        warnings = [SKIMMED] * self.is_skimmed + warnings
-        return Excerpt(markdown, truncated, passages=passages, warnings=warnings if markdown else [_NO_ROOM])

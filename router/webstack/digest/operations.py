@@ -1,26 +1,21 @@
-"""The operation of an API's manual that an anchor or a query asks for."""
+"""The operation of an API's manual that a query asks for."""
 
 import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from webstack.digest.allowance import Allowance
+from webstack.digest.api_anchors import METHOD, ROUTE
 from webstack.digest.interrupt import checked
 from webstack.digest.layout import Layout, MarkdownBlock, Section, Span
 from webstack.digest.passages import GAP
 from webstack.digest.pieces import Piece
 from webstack.digest.query import Query, Term
-from webstack_common.api_files import OPERATION, SCHEMA, TAG, pointer_step
+from webstack_common.api_files import OPERATION, SCHEMA
 
-_METHOD = "get|put|post|delete|options|head|patch|trace|query"
-_ROUTE = re.compile(r"[A-Z]+/.*")
-_POINTER_TO_ROUTE = re.compile(rf"(?:^|/)paths/([^/]+)/({_METHOD})(?:/|$)", re.I)
-_ROUTE_IN_ANCHOR = re.compile(rf"(?:^|/)(?=({_METHOD})[ /]+(.*))", re.I)
-_ROUTE_IN_QUERY = re.compile(rf"(?:\b({_METHOD})\s+|(?<!\S))`?(?:https?://[^/\s]+)?(/[^\s?`]*)", re.I)
-_SCHEMA_IN_ANCHOR = re.compile(r"(?:^|/)(?:models?|schemas?|definitions)[/-]([^/]+)")
+_ROUTE_IN_QUERY = re.compile(rf"(?:\b({METHOD})\s+|(?<!\S))`?(?:https?://[^/\s]+)?(/[^\s?`]*)", re.I)
 _IDENTIFIER = re.compile(r"[\w./:-]*\w")
 _LOOKS_CODED = re.compile(r"[a-z][A-Z]|\w[_./:-]\w")
 _OPERATION_ID = re.compile(r"\s*(?:\*\*Deprecated\.\*\* )?Operation `([^`\n]*)`.*")
@@ -35,47 +30,6 @@ _WEIGHTS = (1.0, 0.6, 0.5, 0.15)
 _SCHEMA_WEIGHT = 0.8
 _RUNNER_UP_SHARE = 0.85
 _MAX_OPERATIONS = 3
-
-
-def find_in_api(anchors: dict[str, int], fragment: str) -> int | None:
-    """The start of what the fragment names, in the forms of Swagger UI, ReDoc, Scalar and JSON Pointer."""
-    name = unquote(fragment).strip().lstrip("!/")
-    if name in anchors:
-        return anchors[name]
-    routes = {anchor: at for anchor, at in anchors.items() if _ROUTE.fullmatch(anchor)}
-    if pointer := _POINTER_TO_ROUTE.search(name):
-        return routes.get(pointer[2].upper() + pointer_step(pointer[1]))
-    for method, path in _ROUTE_IN_ANCHOR.findall(name):
-        if (at := _find(routes, "", f"{method.upper()}/{path}")) is not None:
-            return at
-    if (schema := _SCHEMA_IN_ANCHOR.search(name)) and (at := _find(anchors, SCHEMA, schema[1])) is not None:
-        return at
-    steps = name.rstrip("/").split("/")
-    if steps[-2:-1] == ["tag"] or (len(steps) == 1 and TAG + name in anchors):
-        return _find(anchors, TAG, steps[-1])
-    # An id may have slashes in it, and Swagger UI makes one of the method and the path where there is none.
-    endings = ["/".join(steps[at:]) for at in range(len(steps))]
-    if name.startswith("operations-"):
-        endings += [name[dash.end() :] for dash in re.finditer("-", name)]
-    tries = [
-        (among, kind, ending) for among, kind in ((anchors, OPERATION), (routes, "")) for ending in endings
-    ]
-    tries.append((anchors, TAG, name))
-    return next((at for each in checked(tries) if (at := _find(*each)) is not None), None)
-
-
-def _find(anchors: dict[str, int], kind: str, name: str) -> int | None:
-    """Viewers put an underscore or a dash for each mark, and may change the case."""
-    if kind + name in anchors:
-        return anchors[kind + name]
-    for marks in (r"\W", r"[\W_]+"):
-        spelt = re.compile(marks).sub
-        fill = "_" if marks == r"\W" else ""
-        wanted = spelt(fill, name.casefold())
-        for anchor, at in anchors.items():
-            if wanted and anchor.startswith(kind) and spelt(fill, anchor[len(kind) :].casefold()) == wanted:
-                return at
-    return None
 
 
 class _Unit(NamedTuple):
@@ -100,7 +54,7 @@ class OperationSearch:
 
     def __init__(self, layout: Layout, span: Span, anchors: dict[str, int], query: Query) -> None:
         self._text, self._query = layout.text, query
-        routes = {at for anchor, at in anchors.items() if _ROUTE.fullmatch(anchor)}
+        routes = {at for anchor, at in anchors.items() if ROUTE.fullmatch(anchor)}
         schemas = {at for anchor, at in anchors.items() if anchor.startswith(SCHEMA)}
         sections = [each for each in layout.sections if span.start <= each.start < span.end]
         ends = [*(each.start for each in sections[1:]), span.end]
@@ -213,7 +167,7 @@ def _named_in(query: str, anchors: dict[str, int]) -> Iterator[int]:
     for anchor, at in anchors.items():
         method, _, path = anchor.partition("/")
         own = path.strip("/").split("/")
-        if _ROUTE.fullmatch(anchor) and method == (asked[1] or method).upper() and len(own) <= len(steps):
+        if ROUTE.fullmatch(anchor) and method == (asked[1] or method).upper() and len(own) <= len(steps):
             pairs = list(zip(own, steps[-len(own) :], strict=True))
             if all(one == other or "{" in one for one, other in pairs) and any(
                 one == other for one, other in pairs

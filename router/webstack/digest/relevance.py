@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cache, partial
 from itertools import pairwise
 from operator import itemgetter
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, TypeVar
 
 from webstack.digest.concordance import Concordance
 from webstack.digest.interrupt import checked, checkpoint
@@ -14,6 +14,7 @@ from webstack.digest.layout import Layout, MarkdownBlock, Section
 from webstack.digest.pieces import Piece, table_header
 from webstack.digest.query import Places, Query, Term
 from webstack.digest.recent import Recent
+from webstack.digest.semantic import Reranker
 from webstack_common.markdown import without_link_targets
 
 K1, B = 0.7, 0.5
@@ -36,11 +37,6 @@ _Weighted = tuple[Sequence[int], float]
 """The pieces that hold a term, and its weight."""
 _Label = Section | MarkdownBlock
 """A heading, or a table for its header."""
-
-
-class Reranker(Protocol):
-    def score(self, query: str, texts: Sequence[str]) -> list[float]:
-        """Higher is better."""
 
 
 class Relevance(NamedTuple):

@@ -6,9 +6,9 @@ from urllib.parse import unquote
 
 import regex
 
+from webstack.digest.api_anchors import find_in_api
 from webstack.digest.interrupt import checked
 from webstack.digest.layout import Layout, Section, Span
-from webstack.digest.operations import find_in_api
 from webstack.models.source import Heading
 from webstack_common.wire import Document
 

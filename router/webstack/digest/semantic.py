@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from webstack.digest.interrupt import checkpoint
 
@@ -12,6 +12,11 @@ _MODEL, _TOKENIZER = "onnx/model.onnx", "tokenizer.json"
 _MAX_TOKENS = 128
 # English models know 30,000 to 50,000 pieces of words, and multilingual ones 120,000 or more.
 _ONE_LANGUAGE_BYTES = 2_500_000
+
+
+class Reranker(Protocol):
+    def score(self, query: str, texts: Sequence[str]) -> list[float]:
+        """Higher is better."""
 
 
 class OnnxReranker:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import anyio
 
 from webstack.digest.interrupt import run_stoppable
-from webstack.digest.relevance import Reranker
+from webstack.digest.semantic import Reranker
 from webstack.discover.shares import within_share
 from webstack.discover.visitor import Visitor
 from webstack.models.crawl import JobStatus

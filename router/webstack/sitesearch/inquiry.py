@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cache
 
-from webstack.digest.relevance import Reranker
+from webstack.digest.semantic import Reranker
 from webstack.models.search import Hit
 from webstack.sitesearch.catalog import Catalog
 from webstack.sitesearch.index import Depth

@@ -12,8 +12,7 @@ from webstack.core.changes import Comparer
 from webstack.core.extract import Extractor
 from webstack.core.services import OnNeed, Services
 from webstack.core.stack import Stack
-from webstack.digest.excerpt import Reranker
-from webstack.digest.semantic import OnnxReranker
+from webstack.digest.semantic import OnnxReranker, Reranker
 from webstack.policy.blocklists import Blocklists
 from webstack.read.reader import Reader
 from webstack.read.target import Target

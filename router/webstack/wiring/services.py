@@ -19,8 +19,7 @@ from webstack.core.services import OnNeed, Services
 from webstack.core.within import SiteSearcher
 from webstack.crawl.database import PostgresDatabase, SqliteDatabase
 from webstack.crawl.store import JobStore
-from webstack.digest.relevance import Reranker
-from webstack.digest.semantic import OnnxReranker
+from webstack.digest.semantic import OnnxReranker, Reranker
 from webstack.discover.visitor import Visitor
 from webstack.llm.apis import Anthropic, OpenAiCompatible
 from webstack.llm.claude_command import ClaudeCommand

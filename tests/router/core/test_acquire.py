@@ -10,7 +10,7 @@ from tests.support.site import Site
 from tests.support.stack import open_test_stack, read
 from webstack.core import acquire as acquire_module
 from webstack.core import digesting
-from webstack.digest.excerpt import SKIMMED
+from webstack.digest.page_search import SKIMMED
 from webstack.digest.tokenizer import count_tokens
 from webstack.models.acquire import AcquireRequest
 from webstack_common.failures import Reason

@@ -8,7 +8,7 @@ from tests.support.pages import LOGIN, article
 from tests.support.site import Site
 from tests.support.stack import open_test_stack, read
 from webstack.core import digesting
-from webstack.digest.excerpt import SKIMMED
+from webstack.digest.page_search import SKIMMED
 from webstack.digest.tokens import estimate_tokens
 from webstack.models.answer import AnswerRequest
 from webstack_common.failures import Reason

@@ -10,8 +10,8 @@ from anyio import to_thread
 from tests.support.stack import read
 from tests.support.tokenizers import real_tokens
 from webstack.core import digesting
-from webstack.digest import excerpt as excerpt_module
-from webstack.digest.excerpt import SKIMMED
+from webstack.digest import page_search
+from webstack.digest.page_search import SKIMMED
 from webstack.models.extract import ExtractRequest
 
 FACT = "The zeppelin burned at noon."
@@ -23,7 +23,7 @@ TEXT = {"content_type": "text/plain; charset=utf-8"}
 def endless_search(monkeypatch):
     """A search that goes on until it is stopped, and tells when it started and ended."""
     started, ended = threading.Event(), threading.Event()
-    rank_pieces = excerpt_module.rank_pieces
+    rank_pieces = page_search.rank_pieces
 
     def endless(layout, pieces, *args):
         if len(pieces) < 8000:
@@ -35,7 +35,7 @@ def endless_search(monkeypatch):
         finally:
             ended.set()
 
-    monkeypatch.setattr(excerpt_module, "rank_pieces", endless)
+    monkeypatch.setattr(page_search, "rank_pieces", endless)
     return started, ended
 
 

@@ -68,7 +68,7 @@ def test_shares_never_add_up_to_more_than_the_whole(share, total, texts):
 
 def test_digest_loads_no_numerical_library_and_no_tokenizer():
     script = (
-        "import sys, webstack.digest.excerpt, webstack.digest.semantic;"
+        "import sys, webstack.digest.page_search;"
         "sys.exit(bool({'numpy', 'onnxruntime', 'tiktoken'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

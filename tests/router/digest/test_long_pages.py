@@ -3,8 +3,9 @@ import math
 import pytest
 
 from webstack.digest.allowance import Allowance
-from webstack.digest.excerpt import SKIMMED, PageText, excerpt
+from webstack.digest.excerpt import PageText, excerpt
 from webstack.digest.interrupt import Interrupted, Timer
+from webstack.digest.page_search import SKIMMED
 from webstack.digest.recent import RecentLists
 from webstack_common.wire import Document
 

@@ -17,3 +17,4 @@ def test_a_page_from_the_cache_loads_nothing_that_reaches_the_network(cli, env, 
     assert "webstack.read.reader" in loaded
     heavy = {"webstack.wiring.services", "webstack.read.fetcher", "httpx", "fastapi", "rich.console", "lxml"}
     assert not loaded & heavy
+    assert "webstack.digest.page_search" not in loaded
