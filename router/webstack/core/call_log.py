@@ -11,7 +11,7 @@ from webstack.state.trace import Trace
 log = structlog.get_logger()
 
 # Written at once, a call's line would hold up its client's next call for a fifth of a cache hit.
-_GATHER_SECONDS = 0.005
+_GATHER_SECONDS = 0.025
 
 
 @dataclass

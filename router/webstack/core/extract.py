@@ -10,12 +10,12 @@ from webstack.core.changes import Comparer
 from webstack.core.read_many import Patience, read_many
 from webstack.core.trimming import Trimmer
 from webstack.digest.allowance import Allowance, share_fairly
-from webstack.digest.excerpt import Reranker
 from webstack.digest.parts import pages_for
+from webstack.digest.semantic import Reranker
 from webstack.models.extract import ExtractRequest, ExtractResponse, PagesRequest
 from webstack.models.source import Change
 from webstack.read.budget import Budget
-from webstack.read.options import ALL_PAGES, Browsing, ReadOptions
+from webstack.read.options import ALL_PAGES, MAIN_CONTENT, Browsing, ReadOptions
 from webstack.read.outcome import Outcome
 from webstack.read.reader import Reader
 from webstack.read.target import Target
@@ -94,10 +94,10 @@ def _browsing(request: ExtractRequest) -> Browsing | None:
     return Browsing(request.actions, request.screenshot, request.extra_wait_ms, request.controls)
 
 
-def _options(
-    request: ExtractRequest, target: Target, budget: Budget, browsing: Browsing | None
-) -> ReadOptions:
-    convert = ConvertOptions(
+def _convert_options(request: ExtractRequest) -> ConvertOptions:
+    if request.model_fields_set.isdisjoint(vars(MAIN_CONTENT)):
+        return MAIN_CONTENT
+    return ConvertOptions(
         whole_page=request.whole_page,
         selector=request.selector or None,
         exclude_selector=request.exclude_selector or None,
@@ -105,6 +105,12 @@ def _options(
         css_schema=request.css_schema,
         raw=request.raw,
     )
+
+
+def _options(
+    request: ExtractRequest, target: Target, budget: Budget, browsing: Browsing | None
+) -> ReadOptions:
+    convert = _convert_options(request)
     if browsing:  # With no login, and whole, since nothing of it is kept.
         return ReadOptions(convert, request.tier, browsing=browsing)
     max_age, store = (
