@@ -54,6 +54,8 @@ pins:
 	@$(if $(wildcard $(BIN)/pip),$(BIN)/python,$(PYTHON)) scripts/check_python.py $(if $(FROM_SOURCE),--from-source)
 	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[$*]'
+	@# pip compiles no editable package, and with PYTHONDONTWRITEBYTECODE each start would.
+	@$(BIN)/python -m compileall -q common router tier*/
 	@touch $@
 
 include mesh/mesh.mk
