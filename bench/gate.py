@@ -41,6 +41,7 @@ GROUPS = (
     "programs, first held out",
     "programs, second held out",
     "programs, third held out",
+    "programs, fourth held out",
     "gate set, saved",
     "gate set, written",
     "extraction set",

@@ -12,7 +12,19 @@ import os
 import sys
 from pathlib import Path
 
-from bench.gate_pages import applications, django_sites, frameworks, proxies, servers, tools, trackers, wikis
+from bench.gate_pages import (
+    applications,
+    browsers,
+    django_sites,
+    frameworks,
+    portals,
+    proxies,
+    publishers,
+    servers,
+    tools,
+    trackers,
+    wikis,
+)
 from bench.gate_pages.recorder import Recorder
 from bench.gate_pages.sandbox import ENTER, mount_programs, unpack_programs
 
@@ -50,12 +62,27 @@ PROGRAMS = {
     "oscar": django_sites.oscar,
     "ihatemoney": tools.ihatemoney,
     "varnish": proxies.varnish,
+    "spirit": django_sites.spirit,
+    "otterwiki": publishers.otterwiki,
+    "nikola": publishers.nikola,
+    "ikiwiki": publishers.ikiwiki,
+    "klaus": browsers.klaus,
+    "devpi": browsers.devpi,
+    "postfixadmin": portals.postfixadmin,
+    "tinyproxy": proxies.tinyproxy,
+    "trac": trackers.trac,
+    "moin": publishers.moin,
+    "shaarli": publishers.shaarli,
+    "mercurial": browsers.mercurial,
+    "simplesamlphp": portals.simplesamlphp,
+    "helpdesk": django_sites.helpdesk,
 }
 # Each round's programs were chosen before their pages were made, and unseen until the rules were written.
 HELD_OUT = {
     **dict.fromkeys(["apache", "dokuwiki", "gitea"], 1),
     **dict.fromkeys(["tomcat", "lighttpd", "django", "adminer", "gitweb", "fossil"], 2),
     **dict.fromkeys(["redmine", "roundup", "django_wiki", "oscar", "ihatemoney", "varnish"], 3),
+    **dict.fromkeys(["trac", "moin", "shaarli", "mercurial", "simplesamlphp", "helpdesk"], 4),
 }
 
 

@@ -3,7 +3,7 @@
 
 from bench.gate_pages.recorder import MORE_LANGUAGES, Recorder
 from bench.gate_pages.sandbox import run, write
-from bench.gate_pages.texts import ARTICLE, HELD_OUT_REPORTS, NOTE, REPORTS
+from bench.gate_pages.texts import ARTICLE, HELD_OUT_REPORTS, NOTE, REPORTS, entries
 
 _SETTINGS = """
 from pathlib import Path
@@ -46,10 +46,10 @@ keeper = User.objects.create(username="keeper")
 """
 
 
-def _serve(site: Recorder, settings: str, urls: str, content: str = "") -> None:
+def _serve(site: Recorder, settings: str, urls: str, content: str = "", environment: str = "django") -> None:
     write(site.work / "harbour.py", _SETTINGS + settings)
     write(site.work / "urls.py", _URLS + urls)
-    python = site.program_in("django", "python")
+    python = site.program_in(environment, "python")
     run(python, write(site.work / "fill.py", _MAIN + content))
     options = ["--settings=harbour", f"--pythonpath={site.work}", "--noreload", "--skip-checks"]
     site.start(python, "-m", "django", "runserver", f"127.0.0.1:{site.port}", *options)
@@ -175,3 +175,52 @@ Category.add_root(name="Freight")"""
         site.save("login", "login_wall", "/accounts/", language)
         for status, label in {403: "blocked", 404: "soft_404", 500: "error"}.items():
             site.save(str(status), label, f"/{status}", language, status)
+
+
+def spirit(site: Recorder) -> None:
+    settings = """
+INSTALLED_APPS += ["djconfig", "haystack"] + ["spirit." + name for name in
+    "core admin search user user.admin user.auth category category.admin topic topic.admin topic.moderate comment.flag.admin "
+    "topic.favorite topic.notification topic.private topic.unread comment "
+    "comment.bookmark comment.flag comment.history comment.like comment.poll".split()]
+MIDDLEWARE += ["djconfig.middleware.DjConfigMiddleware"]
+PROCESSORS += ["djconfig.context_processors.config"]
+LOGIN_URL, ST_SITE_URL = "spirit:user:auth:login", "http://localhost/"
+CACHES = {name: {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"} for name in ("default", "st_rate_limit")}"""
+    content = f"""
+from spirit.category.models import Category
+from spirit.comment.models import Comment
+from spirit.topic.models import Topic
+ferry, _ = [Category.objects.create(pk=pk, title=title) for pk, title in [(3, "Ferry"), (4, "Freight")]]
+for _, title, text in {entries()!r}:
+    topic = Topic.objects.create(user=keeper, category=ferry, title=title)
+    Comment.objects.create(user=keeper, topic=topic, comment=text, comment_html=text)"""
+    _serve(site, settings, 'urlpatterns = [path("", include("spirit.urls"))]', content, "spirit")
+    languages = ["en", "es", "fr", "hu", "it", "lt", "pl", "ru", "sv", "tr", "zh-cn"]
+    for number, (name, _, _) in enumerate(entries()):
+        site.save(f"{name}-{number}", "content", f"/topic/{number + 1}/", languages[number % len(languages)])
+    for language in languages:
+        site.save_all(language, front="/", category="/category/3/")
+        site.save("login", "login_wall", "/topic/private/", language)
+        site.save("empty", "empty", "/category/4/", language)
+
+
+def helpdesk(site: Recorder) -> None:
+    settings = """
+INSTALLED_APPS += ["rest_framework", "helpdesk"]
+HELPDESK_TEAMS_MODE_ENABLED, LOGIN_URL = False, "/login/" """
+    content = f"""
+from helpdesk.models import KBCategory, KBItem, Queue
+Queue.objects.create(title="Ferry", slug="ferry", allow_public_submission=True)
+for number, (_, title, text) in enumerate({entries(held_out=True)!r}):
+    topic = KBCategory.objects.create(name=title, title=title, slug=f"p{{number}}", description=text)
+    KBItem.objects.create(category=topic, title="Whom do I ask?", question="Whom do I ask?", answer="The harbour office.")"""
+    _serve(site, settings, 'urlpatterns = [path("", include("helpdesk.urls"))]', content, "helpdesk")
+    languages = ["en", "de", "fr", "es", "ru", "zh-cn", "cs", "fi", "it", "pl", "hu", "sv"]
+    for number, (name, _, _) in enumerate(entries(held_out=True)):
+        site.save(f"{name}-{number}", "content", f"/kb/p{number}/", languages[number % len(languages)])
+    for number, language in enumerate(languages):
+        if number % 3 == 0:
+            site.save_all(language, front="/", index="/kb/", form="/tickets/submit/")
+        site.save("login", "login_wall", "/dashboard/", language)
+        site.save("private", "blocked", "/view/?ticket=ferry-99&email=a@harbour.example", language, 403)

@@ -38,3 +38,13 @@ def varnish(site: Recorder) -> None:
     site.save("down", "error", "/", status=503)
     for status in (401, 403, 404, 429):
         site.save(str(status), STATUS_LABELS[status], f"/{status}", status=status)
+
+
+def tinyproxy(site: Recorder) -> None:
+    rules = write(site.work / "filter", "private\n")
+    settings = f'Port {site.port}\nListen 127.0.0.1\nFilter "{rules}"\nFilterURLs On\n'
+    settings += 'DefaultErrorFile "/usr/share/tinyproxy/default.html"\n'
+    site.start("tinyproxy", "-d", "-c", write(site.work / "config", settings))
+    site.client = site.enter_context(httpx.Client(proxy=site.url, base_url=f"http://{_NOBODY}"))
+    site.save("blocked", "blocked", "/private", status=403)
+    site.save("down", "error", "/", status=500)

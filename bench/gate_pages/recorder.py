@@ -5,6 +5,7 @@ import hashlib
 import re
 import socket
 import subprocess
+import sys
 import time
 from contextlib import ExitStack
 from itertools import count
@@ -35,6 +36,7 @@ MORE_LANGUAGES = [
     "id",
 ]
 _MARKUP = re.compile(r"<(script|style).*?</\1>|<[^>]*>", re.S)
+_NUMBERED = re.compile(r"-\d\d?$")
 _START_SECONDS = 90
 _ports = count(8100)
 
@@ -71,6 +73,14 @@ class Recorder(ExitStack):
     def start_php(self, root: str) -> None:
         self.start("php8.2", "-S", f"127.0.0.1:{self.port}", "-t", root)
 
+    def serve_files(self, root: Path) -> None:
+        self.start(sys.executable, "-m", "http.server", "-b", "127.0.0.1", "-d", root, str(self.port))
+
+    def save_all(self, language: str = "en", /, **paths: str) -> None:
+        """Ordinary pages, by name."""
+        for name, path in paths.items():
+            self.save(name, "content", path, language)
+
     def save(self, name: str, label: str, path: str, language: str = "en", status: int = 200) -> None:
         """`status` is what the program must answer, which vouches for the label of a page nobody looks at."""
         self.client.cookies.clear()
@@ -85,4 +95,6 @@ class Recorder(ExitStack):
         if any(row["sha256"] == digest for row in self.rows):  # It has no such translation.
             return
         (self.folder / "pages" / f"{page_id}.html.gz").write_bytes(gzip.compress(answer.text.encode()))
-        self.rows.append({"id": page_id, "label": label, "held_out": self.held_out_round, "sha256": digest})
+        template = f"{self.program}-{_NUMBERED.sub('', name)}"
+        row = {"id": page_id, "template": template, "label": label, "held_out": self.held_out_round}
+        self.rows.append({**row, "sha256": digest})

@@ -12,21 +12,27 @@ _PACKAGES = """nginx squid squid-langpack apache2 mediawiki dokuwiki wordpress w
     wordpress-theme-twentytwentyone wordpress-theme-twentytwentythree phpmyadmin roundcube-core
     roundcube-sqlite3 cgit mariadb-server php-cli php-sqlite3 php-mysql php-mbstring php-xml php-intl
     tomcat10 lighttpd python3-django adminer gitweb libcgi-pm-perl fossil
-    haproxy privoxy varnish cups-daemon cups-core-drivers cups cups-server-common redmine redmine-sqlite"""
+    haproxy privoxy varnish cups-daemon cups-core-drivers cups cups-server-common redmine redmine-sqlite
+    simplesamlphp shaarli mercurial ikiwiki postfixadmin tinyproxy"""
 # One environment for each set, since their pins disagree.
 _ENVIRONMENTS = {
     "django": "django-allauth djangorestframework wagtail django-machina django-oscar wiki whoosh",
     "tools": "roundup flask-appbuilder jupyter-server datasette mkdocs-material",
     "ihatemoney": "ihatemoney",
+    "trac": "trac babel setuptools<80 klaus nikola jinja2 devpi-web",
+    "helpdesk": "django-helpdesk",
+    "spirit": "django-spirit setuptools<80",
+    "otterwiki": "otterwiki",
+    "moin": "moin>=2.0.0b1",
 }
-_PHP_EXTENSIONS = """pdo mysqlnd ctype curl xml dom fileinfo iconv intl mbstring mysqli pdo_sqlite phar posix
-    simplexml sqlite3 tokenizer xmlreader xmlwriter"""
+_PHP_EXTENSIONS = """gettext pdo mysqlnd ctype curl xml dom fileinfo iconv intl mbstring mysqli pdo_sqlite
+    phar posix simplexml sqlite3 tokenizer xmlreader xmlwriter"""
 
 
 def run(*command: str | Path, cwd: Path | None = None) -> None:
     done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False)
     if done.returncode:
-        raise SystemExit(f"{command[0]} failed:\n{done.stdout[-1500:]}{done.stderr[:1500]}")
+        raise SystemExit(f"{command[0]} failed:\n{done.stdout[-1500:]}{done.stderr[-1500:]}")
 
 
 def write(path: str | Path, text: str) -> Path:

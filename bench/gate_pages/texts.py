@@ -28,3 +28,27 @@ HELD_OUT_REPORTS = [
     ("Сторінку не знайдено", "Посилання на зимовий розклад з учора веде не туди, бо ми перейменували файл."),
     ("服务器错误", "昨天下午售票系统在打印月票时崩溃了两次，重启以后恢复正常，日志已经发给供应商。"),
 ]  # fmt: skip
+# Ordinary posts, from a line to a page.
+POSTS = [
+    ("Crossing times", ARTICLE),
+    ("Tickets", NOTE),
+    ("Dogs on board", "Dogs travel free if they stay on a lead. There is a water bowl by the stairs."),
+    ("Neue Rampe am Südkai", "Die neue Rampe ist seit Montag in Betrieb. Sie trägt zwölf Tonnen und lässt sich auch bei Niedrigwasser befahren.\n\nRadfahrer benutzen weiterhin den Steg links vom Kassenhaus."),
+    ("Зимнее расписание", "С первого ноября паром ходит дважды в день, в девять и в три. По воскресеньям есть ещё вечерний рейс."),
+    ("夏の臨時便", "七月と八月は毎日午後六時に臨時便を運航します。自転車は無料で、予約は要りません。"),
+]  # fmt: skip
+HELD_OUT_POSTS = [
+    ("Fares for the coming season", "A single crossing costs four pounds on foot and eleven with a car. Children under five go free, and a book of ten tickets saves a fifth.\n\nIslanders keep their old rate until April. Bring a bill with your address to the office, and we will print a card while you wait.\n\nHauliers are charged by the metre. Anything longer than nine metres has to be booked two days ahead, since it takes the whole centre lane."),
+    ("Cafe hours", "The cafe on the upper deck opens with the first boat and shuts at four."),
+    ("Print the tide on the boarding pass", "Passengers keep asking how steep the ramp will be. We already have the tide table, so one more line would do."),
+    ("Nouveau moteur", "Le bac a reçu son moteur électrique en mars. La traversée dure cinq minutes de moins, et on s'entend enfin parler sur le pont."),
+    ("Bicicletas", "Hay sitio para veinte bicicletas en la cubierta de proa. Los tándems pagan como una moto."),
+    ("Parking przy przystani", "Parking ma sześćdziesiąt miejsc i jest bezpłatny przez pierwsze dwie godziny. Autokary stają przy magazynie."),
+    ("码头新售票厅", "新售票厅位于北码头入口右侧，每天早上七点开门，可以刷卡，也可以用现金。"),
+]  # fmt: skip
+
+
+def entries(*, held_out: bool = False) -> list[tuple[str, str, str]]:
+    """Each post's template name, title and text. A `report` is deliberately hard."""
+    posts, reports = (HELD_OUT_POSTS, HELD_OUT_REPORTS) if held_out else (POSTS, REPORTS)
+    return [("post", *post) for post in posts] + [("report", *report) for report in reports]

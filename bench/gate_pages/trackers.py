@@ -4,7 +4,7 @@ import json
 
 from bench.gate_pages.recorder import MORE_LANGUAGES, Recorder
 from bench.gate_pages.sandbox import run, write
-from bench.gate_pages.texts import HELD_OUT_REPORTS, NOTE
+from bench.gate_pages.texts import HELD_OUT_POSTS, HELD_OUT_REPORTS, NOTE, entries
 
 _REDMINE = "/usr/share/redmine"
 _PROJECTS = """
@@ -19,6 +19,19 @@ end
 JSON.parse(File.read(ARGV[0])).each do |title, text|
   Issue.create!(project: ferry, tracker: Tracker.first, author: User.first, subject: title, description: text)
 end
+"""
+_TICKETS = """
+import json, sys
+from trac.env import Environment
+from trac.ticket.model import Ticket
+from trac.wiki.model import WikiPage
+home = Environment(sys.argv[1])
+for number, (_, title, text) in enumerate(json.load(open(sys.argv[2]))):
+    ticket, page = Ticket(home), WikiPage(home, f"Post{number}")
+    ticket.populate({"summary": title, "description": text, "reporter": "keeper", "status": "new"})
+    ticket.insert()
+    page.text = f"= {title} =\\n{text}"
+    page.save("keeper", "")
 """
 
 
@@ -58,3 +71,22 @@ def roundup(site: Recorder) -> None:
         site.save("issue", "content", f"/ferry/issue{number % 9 + 1}", language)
         site.save("missing", "soft_404", "/ferry/issue99", language, 404)
         site.save("private", "login_wall", "/ferry/user1", language)
+
+
+def trac(site: Recorder) -> None:
+    posts, home = entries(held_out=True), site.work / "ferry"
+    run(site.program_in("trac", "trac-admin"), home, "initenv", "Harbour", "sqlite:db/trac.db")
+    texts = write(site.work / "posts.json", json.dumps(posts))
+    run(site.program_in("trac", "python"), write(site.work / "fill.py", _TICKETS), home, texts)
+    site.start(site.program_in("trac", "tracd"), "-s", "-b", "127.0.0.1", "-p", str(site.port), home)
+    for number, language in enumerate(MORE_LANGUAGES):
+        post = number % len(posts)
+        site.save(f"{posts[post][0]}-ticket", "content", f"/ticket/{post + 1}", language)
+        site.save("wiki", "content", f"/wiki/Post{number % len(HELD_OUT_POSTS)}", language)
+        if number % 4 == 0:
+            site.save_all(language, front="/", log="/timeline", roadmap="/roadmap", tickets="/report/1")
+        site.save("missing", "soft_404", "/wiki/Lighthouse", language, 404)
+        site.save("no-ticket", "soft_404", "/ticket/99", language, 404)
+        site.save("private", "login_wall", "/newticket", language, 403)
+        site.save("failure", "error", "/login", language, 500)
+        site.save("empty", "empty", "/search?q=lighthouse", language)
