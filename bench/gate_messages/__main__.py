@@ -18,7 +18,7 @@ from bench.gate_messages.fit import fit
 from webstack.read.gate import messages, thresholds
 from webstack.read.gate.messages import MessageKind
 
-_WRITTEN_REPEATS = 8
+_WRITTEN_REPEATS = 30
 
 
 def report(model: messages.MessageModel, unseen: list[examples.Example]) -> None:

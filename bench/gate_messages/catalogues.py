@@ -13,13 +13,14 @@ from lxml import etree
 
 from bench.gate_pages.sandbox import run
 
-# None of these is a program that bench.gate_pages held out last. Two of those are built on Django, so its own
+# None of these is a program that bench.gate_pages held out last. One of those is built on Django, so its own
 # catalogues are left out too. The handbook gives prose.
 DEBIAN = """chromium-l10n epiphany-browser-data liblemonldap-ng-portal-perl mediawiki php-horde-core
     php-symfony-security-core phpmyadmin python3-django-horizon python3-django-hyperkitty sympa tt-rss
     wordpress-l10n debian-handbook""".split()  # noqa: SIM905
 PYPI = """askbot ckan django-allauth django-axes django-cms django-recaptcha djangorestframework
-    flask-security indico invenio-theme mezzanine plone.app.locales pretix wagtail weblate""".split()  # noqa: SIM905
+    flask-security indico invenio-theme mezzanine plone.app.locales pretix wagtail weblate
+    django-machina django-oscar flask-appbuilder ihatemoney wiki""".split()  # noqa: SIM905
 
 Pair = tuple[str, str]
 

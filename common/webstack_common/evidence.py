@@ -11,6 +11,8 @@ PROSE_WORDS = 8
 """A line this long is a sentence. Shorter ones are as often labels."""
 AMPLE_WORDS = 700
 """No wall or shell has this much text of its own, so observing stops here."""
+FRAMED_WORDS = 250
+"""The most text that a wall has together with the site's banners and offers around it."""
 
 Role = Literal["heading", "text", "quote", "link", "button"]
 Authorship = Literal["code", "steps", "table", "sections", "date", "samples"]
@@ -70,6 +72,8 @@ class Evidence(BaseModel, frozen=True):
     title: str = ""
     lines: list[Line] = []
     """The page's own text, without navigation, footers, dialogs or hidden parts, up to `AMPLE_WORDS`."""
+    core: tuple[int, int] | None = None
+    """The slice of `lines` that the site's frame holds, on a small page with lines outside it."""
     overlay: list[Line] = []
     """The text of dialogs and consent banners, or else the descriptions of pictures."""
     small_print: str = ""

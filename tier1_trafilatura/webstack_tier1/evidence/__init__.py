@@ -7,12 +7,21 @@ from itertools import pairwise
 import turbohtml
 from turbohtml import Element
 
-from webstack_common.evidence import AMPLE_WORDS, PROSE_WORDS, Authorship, Evidence, Line, Paywall
+from webstack_common.evidence import (
+    AMPLE_WORDS,
+    FRAMED_WORDS,
+    PROSE_WORDS,
+    Authorship,
+    Evidence,
+    Line,
+    Paywall,
+)
 from webstack_common.failures import Reason
 from webstack_common.locales import LOCALE
 from webstack_common.markdown import without_images, without_link_targets
 from webstack_common.wire import Document
 from webstack_common.words import count_words
+from webstack_tier1.evidence.core import find_core
 from webstack_tier1.evidence.gaps import find_gaps
 from webstack_tier1.evidence.markup import MARKUP
 from webstack_tier1.evidence.outline import Outline, read_outline
@@ -76,6 +85,7 @@ def observe(parsed: ParsedPage, document: Document) -> Evidence:
     return Evidence(
         title=title,
         lines=own.lines,
+        core=find_core(own) if own.substance < FRAMED_WORDS else None,
         overlay=_dialog_lines(own) or _picture_lines(own),
         small_print=_small_print(own) if is_small else "",
         page_words=_estimate_words(texts),
@@ -227,7 +237,10 @@ def _count_locale_links(own: Outline) -> int:
 
 
 def _has_empty_mount(mounts: list[Element]) -> bool:
-    return any(count_words(" ".join(mount.strings)[:2000]) < 4 for mount in mounts[:10])
+    return any(
+        count_words(" ".join(mount.strings)[:2000]) < 4 and not mount.select_one("li a[href], td a[href]")
+        for mount in mounts[:10]
+    )
 
 
 def _refreshes_elsewhere(page: turbohtml.Document) -> bool:

@@ -32,6 +32,7 @@ _ROLES: dict[str, Role] = {
 _NAME = r"(?:^|\s)(?!has|with|(?:no|is|tag|category)[-_])(?:\S{{0,40}}[-_])?(?<!not-)(?:{})(?![a-z])"
 _OVERLAY_NAME = re.compile(_NAME.format(MARKUP.page.overlay_names))
 _OVERLAY_WORD = re.compile(MARKUP.page.overlay_names)
+_LAYOUT_NAME = re.compile(r"(?<!\S)(?:has|with|no)[-_]\S+")
 _SMALL_PRINT = re.compile(r"©|all rights reserved")
 
 
@@ -130,7 +131,7 @@ def _spine(root: Element) -> set[Node]:
 @lru_cache(maxsize=1024)
 def _seems(tag: str, role: str | None, name: str) -> tuple[bool, bool]:
     """Whether an element is an overlay, and whether it may be navigation."""
-    name = name.lower()
+    name = _LAYOUT_NAME.sub("", name.lower())
     is_named = bool(_OVERLAY_WORD.search(name) and _OVERLAY_NAME.search(name))
     return is_named or tag == "dialog" or role in ("dialog", "alertdialog"), may_be_navigation(
         tag, role, name

@@ -83,11 +83,10 @@ def _judge_content(snapshot: Snapshot, document: Document) -> Acceptance | Reaso
         return find_paywall(page, document.markdown) or Acceptance.ACCEPTED
 
     shell = Shell(page)
-    wall, notices = find_wall(page), Notices(page)
-    if not (wall or shell.is_certain) and notices.wall is not Reason.EMPTY_BODY:
-        wall = notices.wall
-    if wall and wall in _REPORTED and notices.only_reports(wall):
-        wall = None
+    notices = Notices(page)
+    wall = _find_any_wall(page, notices, is_shell=shell.is_certain)
+    if not (wall or shell.is_certain) and page.core:
+        wall = _find_framed_wall(page.core)
     if wall in BOT_WALLS or (wall and wall in page.evidence.markers):
         return wall
     # An app that is yet to start often carries its own error page, login box or consent banner.
@@ -104,3 +103,17 @@ def _judge_content(snapshot: Snapshot, document: Document) -> Acceptance | Reaso
     if notices.wall is Reason.EMPTY_BODY:
         return Reason.EMPTY_BODY
     return Acceptance.THIN if shell.is_possible else Acceptance.ACCEPTED
+
+
+def _find_any_wall(page: View, notices: Notices, *, is_shell: bool) -> Reason | None:
+    wall = find_wall(page)
+    if not (wall or is_shell) and notices.wall is not Reason.EMPTY_BODY:
+        wall = notices.wall
+    return None if wall and wall in _REPORTED and notices.only_reports(wall) else wall
+
+
+def _find_framed_wall(core: View) -> Reason | None:
+    """The core must say so itself: the title may belong to a text outside it."""
+    wall = _find_any_wall(core, Notices(core), is_shell=False)
+    untitled = core.changed(title="")
+    return wall if wall and _find_any_wall(untitled, Notices(untitled), is_shell=False) else None

@@ -34,6 +34,7 @@ class MessageKind(StrEnum):
     LOGIN = auto()
     LIMIT = auto()
     CAPTCHA = auto()
+    AGE = auto()
     ADVICE = auto()
     """What walls add: an apology, or to go back, check the address, wait or write to someone."""
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import cached_property
+from itertools import dropwhile
 from typing import NamedTuple
 
 from webstack.read.gate import thresholds
@@ -23,10 +24,12 @@ _REASONS = {
     MessageKind.LOGIN: Reason.LOGIN_REQUIRED,
     MessageKind.LIMIT: Reason.RATE_LIMITED,
     MessageKind.CAPTCHA: Reason.BLOCKED_CAPTCHA,
+    MessageKind.AGE: Reason.COOKIE_WALL,
 }
 # Real pages say these of one of their parts: "No comments yet", "Log in to see more".
 _ASIDES = (MessageKind.EMPTY, MessageKind.LOGIN)
 _CLAUSE_END = re.compile(r"[,;،] |[，、；]| [-–—] ")
+_TRAIL_STEP = re.compile(r"[/>›»] ")
 _PAGING = re.compile(r"^\W*(?:Previous|Next)\b")
 _ISSUE_NUMBER = re.compile(r"(?:^|\s)#\d{1,7}\b(?!\.)|(?i:issue|bug|ticket) ?\d{1,7}\b")
 _TIME_OF_POSTING = re.compile(r"(?<!\d)20\d\d(?!\d).{0,24}(?<![\d:])\d\d?[:.]\d\d(?![\d:])")
@@ -95,13 +98,18 @@ class Notices:
         if not messages or page.explains or shows_samples(page):
             return None
         others = sum(line.substance for line in page.lines if line.role == "quote")
-        own = sum(sentence.own_words for sentence in self.sentences) + others + page.recovered_words
+        # With no sentence of the page's own under them, headings only name the site's parts.
+        has_text = any(one.is_own_statement for one in self.sentences) or self._links_follow
+        counted = [one for one in self.sentences if has_text or one.place != "heading"]
+        own = sum(sentence.own_words for sentence in counted) + others + page.recovered_words
         strength = min(self._strength, max(thresholds.NOTICE_OUTWEIGHS_WORDS))
         if own > thresholds.NOTICE_OUTWEIGHS_WORDS.get(strength, -1):
             return None
         kinds: Counter[Reason] = Counter()
         for message in messages:
             kinds[_REASONS[message.kind]] += _points(message)
+        if len(kinds) > 1:  # "Nothing here" heads other walls too.
+            del kinds[Reason.EMPTY_BODY]
         if kinds[Reason.RATE_LIMITED] > 1:  # "Error" and "denied" stand over these too.
             return Reason.RATE_LIMITED
         if kinds[Reason.BLOCKED_BOT] and (kinds[Reason.LOGIN_REQUIRED] or page.evidence.password_field):
@@ -120,7 +128,8 @@ class Notices:
             return False
         if not any(line.is_prose for line in page.lines) or page.substance > thresholds.NOTICE_PAGE_WORDS:
             return False
-        story = [one for one in self.sentences if one.place == "text" and one.text not in page.titles]
+        named = page.titles + [text for line, text in page.said if _is_trail(line, page)]
+        story = [one for one in self.sentences if one.place == "text" and one.text not in named]
         plain = [
             one
             for one in story
@@ -135,20 +144,23 @@ class Notices:
         headlines = (
             index
             for index, (line, text) in enumerate(page.said)
-            if line.role == "heading" and text.startswith(titles)
+            if (line.role == "heading" and text.startswith(titles)) or _is_trail(line, page)
         )
         headline = next(headlines, None)
         if headline is None or evidence.noindex or evidence.password_field or plain != story:
             return False
+        under_byline = dropwhile(_may_be_byline, (line for line, _ in page.said[headline + 1 :]))
         # A wall with words of its own still speaks to its visitor, or offers a way out.
         text = " ".join(one.text for one in story)
         return not (
             phrases("words", "addressing").search(text)
             or phrases(wall, "hints").search(text)
-            or any(
-                line.role != "text" and not _PAGING.search(line.text) for line, _ in page.said[headline + 1 :]
-            )
+            or any(line.role != "text" and not _PAGING.search(line.text) for line in under_byline)
         )
+
+    @property
+    def _links_follow(self) -> bool:
+        return any(line.role == "link" and line.substance for line in self._page.lines)
 
     @cached_property
     def _is_posted(self) -> bool:
@@ -184,6 +196,8 @@ class Notices:
             return _is_a_walls_headline(message)
         if message.kind is MessageKind.CAPTCHA:
             return evidence.fields <= 1  # Or else it guards a form.
+        if message.kind is MessageKind.AGE:  # It needs a way to answer.
+            return bool(evidence.fields) or any(line.role in ("button", "link") for line in self._page.lines)
         if message.kind is MessageKind.LOGIN and not message.is_statement:
             return bool(evidence.fields) or (message.place == "heading" and message.words > 1)
         parts = ("comments", "extras", "taking_part") if message.kind in _ASIDES else ()
@@ -196,10 +210,19 @@ class Notices:
         said = [one for one in self._messages if one.place == "text"]
         if not said:
             has_statement = any(one.is_own_statement for one in self.sentences)
-            return has_statement and not any(map(_is_a_walls_headline, self._messages))
+            is_titled = any(one.text in self._page.titles for one in self._messages)
+            return (has_statement or not is_titled) and not any(map(_is_a_walls_headline, self._messages))
         # Under a page's own title, "Access is forbidden after ten" is what it has to say.
         return said == self._messages and all(
             one.kind is MessageKind.DENIED or one.certainty < thresholds.FAIR_MESSAGE for one in said
+        )
+
+    @property
+    def _is_untitled(self) -> bool:
+        """An author's headline is in the title too, while a wall's often stands under the site's name."""
+        page = self._page
+        return page.title_line is None and any(
+            _is_a_walls_headline(one) and [one.text] == page.headings[:1] for one in self._messages
         )
 
     @property
@@ -214,6 +237,10 @@ class Notices:
         strength += thresholds.STATUS_SIGN * shows_status(page)
         bars_entry = any(one.kind in (MessageKind.LOGIN, MessageKind.DENIED) for one in self._messages)
         strength += thresholds.LOGIN_FORM_SIGN * (evidence.password_field and bars_entry)
+        asks_age = any(one.kind is MessageKind.AGE for one in self._messages)
+        answers = evidence.fields + sum(line.role == "button" for line in page.lines)
+        strength += thresholds.AGE_FORM_SIGN * (asks_age and answers > 1)
+        strength += thresholds.UNTITLED_SIGN * self._is_untitled
         strength -= thresholds.OWN_TITLE_COUNTERSIGN * self._has_own_subject
         strength -= sum(thresholds.AUTHORSHIP_COUNTERSIGNS[mark] for mark in evidence.authorship - {"table"})
         return strength - thresholds.EXPLAINING_COUNTERSIGN * self._is_posted
@@ -222,6 +249,16 @@ class Notices:
 def _is_said(line: Line) -> bool:
     """A long link may be advice, or an item of a listing."""
     return line.role in ("heading", "text") or (line.role == "link" and line.substance > 0)
+
+
+def _may_be_byline(line: Line) -> bool:
+    return line.role in ("link", "text") and line.words <= thresholds.NAME_WORDS
+
+
+def _is_trail(line: Line, page: View) -> bool:
+    """As in "Harbour / Tickets", which some wikis have for a headline."""
+    *above, last = _TRAIL_STEP.split(line.text)
+    return bool(above) and line.role == "text" and fold(last) in page.titles
 
 
 def _clauses(sentence: str) -> list[str]:

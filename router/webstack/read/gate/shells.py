@@ -29,11 +29,12 @@ class Shell:
         self._signs = len(self._placeholders) + evidence.empty_mount
         if page.is_bare and page.substance > thresholds.DIALOG_ARTICLE_WORDS and not self._signs:
             self._words = page.substance  # An article that opens in a dialog.
+        self._is_index = False
         if page.title_line is not None and not self._signs:
             # Under the page's own heading, short links are an index and no menu.
-            self._words += (
-                sum(line.words for line, _ in page.said[page.title_line :] if line.role == "link") / 2
-            )
+            links = sum(line.words for line, _ in page.said[page.title_line :] if line.role == "link")
+            self._words += links / 2
+            self._is_index = bool(links)
 
     @property
     def has_signs(self) -> bool:
@@ -55,6 +56,8 @@ class Shell:
             return False
         if "table" in evidence.authorship and not (self._signs or evidence.gaps):
             return False  # Its rows are short links and numbers, which weigh little.
+        if self._is_index and not evidence.asks_for_scripts:
+            return False
         signs = self._signs + evidence.asks_for_scripts
         return words < thresholds.SHELL_WORDS[min(signs + (signs > 0 and _lacks_its_subject(page)), 3)]
 

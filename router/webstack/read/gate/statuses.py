@@ -42,10 +42,14 @@ def _in_headline(page: View) -> str | None:
     start = _DASHED.match(page.evidence.title)
     if start and any(line.text == start[1] for line in page.lines[:1]):
         return start[1]
+    headings = (line.text for line in page.lines if line.role == "heading")
+    heading = next(headings, "")
+    number, _, words = page.evidence.title.partition(" ")
+    if heading and words == heading and _NUMBER.fullmatch(number):  # "403 Filtered" over "Filtered".
+        return number
     match = _IN_HEADLINE.search(page.evidence.title)
     code = match and (match[1] or match[2])
-    headings = (line.text for line in page.lines if line.role == "heading")
-    return code if code and code in next(headings, "") else None
+    return code if code and code in heading else None
 
 
 def _in_standard_words(page: View) -> str | None:

@@ -11,6 +11,7 @@ RECOVERED_WORDS = 50         # From embedded data. Fewer are a shell's descripti
 BARE_WORDS = 7               # With less substance, a dialog is the page.
 OPENING_WORDS = 40           # The prose in which a wall states its business.
 HEADLINE_PROSE_WORDS = 16    # A heading after more prose than this is no headline.
+CORE_WORDS = 60              # The longest notice that is judged apart from the site's frame.
 STORY_WORDS = 20             # Prose under the title that makes the page its own.
 LABEL_WORDS = 10             # The longest title that only names a wall.
 ANNOUNCEMENT_SPARE_WORDS = 6 # What a headline may have beside a wall's notice.
@@ -62,9 +63,12 @@ STATEMENT_WORDS = 5          # A shorter sentence is a label.
 CLAUSE_WORDS = 4
 PREAMBLE_WORDS = 14          # What a wall may say before its message.
 REPORT_WORDS = 12            # On other matters, under a wall's title.
+AGE_FORM_SIGN = 2            # Yes and no, or a date of birth.
+UNTITLED_SIGN = 2            # A headline that is certainly a message, and is not the title.
 OWN_TITLE_COUNTERSIGN = 2
 HEADER_WORDS = 25            # A longer header is a menu.
 BYLINE_WORDS = 16
+NAME_WORDS = 2               # An author, or the age of a post.
 DOUBTFUL_WORDS = 60          # The longest page that is warned of, for a headline like a wall's.
 
 # Consent

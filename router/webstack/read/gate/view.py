@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import accumulate, takewhile
 
@@ -22,6 +22,20 @@ class View:
     status: int
     rendered: bool
     _folded: dict[str, str] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def core(self) -> "View | None":
+        """The page without the site's banners and offers, if it is short enough to be a notice."""
+        if self.evidence.core is None or "date" in self.evidence.authorship:
+            return None
+        lines = self.evidence.lines[slice(*self.evidence.core)]
+        is_said = any(line.role == "text" for line in lines) and any(line.role == "heading" for line in lines)
+        if not is_said or sum(line.substance for line in lines) > thresholds.CORE_WORDS:
+            return None
+        return self.changed(lines=lines, core=None, overlay=[])
+
+    def changed(self, **changes: object) -> "View":
+        return replace(self, evidence=self.evidence.model_copy(update=changes))
 
     @cached_property
     def recovered_words(self) -> int:

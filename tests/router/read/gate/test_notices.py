@@ -37,6 +37,13 @@ WALLS = {
         "number in large type": page("503 - Ceapach", "<p>503</p><p>Tha am frithealaiche na chadal an-dràsta, agus dùisgidh e nuair a bhios e deiseil.</p>"),
         "in the header": page("Alder", "<header><h2>Sorry, we could not find that page.</h2></header><main><a href='/'>Go back to the home page</a></main>"),
         "rare status": page("", "<h1>408 Request Time-out</h1><p>The client did not finish its request in time.</p>"),
+        "under the site's name": notice("Puslapis nerastas", "Mūsų katinas vakar nusinešė paskutinį šio lapo egzempliorių kažkur į sodą už namo."),
+        "among the site's headings": page("Alder", "<h2>Garden furniture and tools</h2><h2>Seeds, bulbs and young plants</h2><h2>Sheds, fences and gates</h2><p>Ovu stranicu nije moguće pronaći.</p>"),
+        "headed as empty": notice("Geen resultaten gevonden", "Ovu stranicu nije moguće pronaći."),
+    },
+    "cookie_wall": {
+        "age in Polish": notice("Czy masz ukończone 18 lat?", "Nasz browar warzy piwo od trzech pokoleń.</p><p><button>Tak</button><br><button>Nie</button>"),
+        "age in Swedish": page("Bryggeriet", "<h1>Har du fyllt 20 år?</h1><div><button>Ja</button></div><div><button>Nej</button></div>"),
     },
     "rate_limited": {
         "Lithuanian": notice("Lėčiau", "Iš jūsų adreso gauta per daug užklausų. Bandykite vėliau."),
@@ -52,6 +59,8 @@ WALLS = {
     "blocked_bot": {
         "Latvian": notice("Piekļuve liegta", "Jums nav tiesību skatīt šo lapu."),
         "Serbian": notice("Приступ је одбијен", "Ваша ИП адреса је блокирана."),
+        "region": notice("Alder TV", "Ta treść nie jest dostępna w Twoim kraju."),
+        "status in the title alone": page("403 Filtered", "<h1>Filtered</h1><p>The address that was asked for is on a list kept by this proxy.</p>"),
         "Persian": notice("اجازه ندارید", "شما اجازهٔ دسترسی به این صفحه را ندارید."),
     },
     "blocked_captcha": {
@@ -64,11 +73,16 @@ WALLS = {
     },
 }  # fmt: skip
 BYLINE = "<p>keeper, 2 March 2026 11:03</p>"
+TIDES = "<p>The tide widget polls every second, and the provider complained. Let us cache it.</p>"
 REAL = {
     "thread": titled("404 not found", f"{BYLINE}<p>Can you look at the timetable link in the footer? It lacks a slash since Tuesday.</p><a href='/r'>Reply</a>"),
     "issue": page("Access denied · Issue #12", "<h1>Access denied</h1><p>Our deckhands see this when they open the rota on the office laptop.</p>"),
     "Lithuanian thread": titled("Puslapis nerastas", f"{BYLINE}<p>Nuoroda į žiemos tvarkaraštį nuo vakar veda kitur, nes pakeitėme failo pavadinimą.</p>"),
     "badge after the title": page("Login required", "<h1>Login required <small>draft</small></h1><p>Should the freight prices be public? Two hauliers rang this week to ask for them.</p>"),
+    "trail for a headline": page("Too many requests", f"<div>Harbour / Too many requests</div>{TIDES}"),
+    "name under the title": titled("Too many requests", f"<div><a href='/u'>keeper</a></div><div>3 days</div>{TIDES}"),
+    "age with no way to answer": titled("Czy masz 18 lat?", "<p>Głosuj w niedzielę.</p>"),
+    "height, not age": titled("Crane hire", "<p>You must be 18 metres from the quay.</p><a href='/b'>Book</a>"),
     "list of threads": titled("Help", "<ul><li><a href='/1'>The page could not be found</a><li><a href='/2'>You do not have permission to view this</a></ul>"),
     "no comments": titled("Skiff", "<p>Built in oak, 1962.</p><p>No comments yet.</p>"),
     "no events": titled("Town hall", "<p>Open from nine to five on weekdays.</p><p>There are no events to display.</p>"),
@@ -106,9 +120,8 @@ def test_a_short_real_page_is_read(html):
 
 
 async def test_a_text_under_a_walls_title_is_read_with_a_warning_unless_someone_posted_it(stack, site):
-    text = "<p>The tide widget polls every second, and the provider complained. Let us cache it.</p>"
     unsigned, signed = [
-        await read(stack, site.serve(f"/{len(byline)}", titled("Too many requests", byline + text)))
+        await read(stack, site.serve(f"/{len(byline)}", titled("Too many requests", byline + TIDES)))
         for byline in ("", BYLINE)
     ]
     assert "tide widget" in unsigned.markdown
