@@ -94,21 +94,31 @@ class Embeds:
 
     async def _with_scripts_read(self, reading: Reading, scripts: ListScripts, given: StepInput) -> Reading:
         """A download or two, in place of a render for every plain list that has a script."""
-        options, warning = replace(self.via, max_bytes=MAX_BUNDLE_BYTES), None
+        if given.options.links_suffice:
+            return reading
+        warning = None
         with anyio.move_on_after(_SCRIPT_SECONDS):
-            for url in [] if given.options.for_links or reading.wall else scripts.urls:
-                target = follow(given.target, url)
-                file = (
-                    target
-                    if isinstance(target, Failure)
-                    else await self.fetcher.fetch(target, given.session, options)
-                )
-                body = file.body if isinstance(file, Snapshot) and file.status == 200 else b""
-                if warning := scripts.warning_from(body.decode(errors="replace")):
+            for url in [] if reading.wall else scripts.urls:
+                if warning := scripts.warning_from(await self._script(url, given)):
                     break
         warnings = [*reading.document.warnings, *filter(None, [warning])]
         update = {"list_scripts": None, "has_more_rows": warning == MORE_ROWS, "warnings": warnings}
         return reading.model_copy(update={"document": reading.document.model_copy(update=update)})
+
+    async def _script(self, url: str, given: StepInput) -> str:
+        """Empty if it cannot be had. A crawl gets it once, and not for each of its lists."""
+        target, remembered = follow(given.target, url), self.fetcher.linked_files
+        if isinstance(target, Failure):
+            return ""
+        if given.options.is_bulk and (known := remembered.get(target.url)) is not None:
+            return known
+        file = await self.fetcher.fetch(target, given.session, replace(self.via, max_bytes=MAX_BUNDLE_BYTES))
+        if isinstance(file, Failure) or file.status != 200:
+            return ""
+        text = file.body.decode(errors="replace")
+        if given.options.is_bulk:
+            remembered[target.url] = text
+        return text
 
     async def _wrapper(self, result: Reading | Failure, page: Snapshot, tier: str) -> Reading | None:
         if isinstance(result, Reading):

@@ -32,8 +32,8 @@ _MAX_REFRESHES = 3
 _MAX_VISITS = 3  # To one URL, each time with other cookies.
 _PERMANENT = (301, 308)
 _MAX_CERTIFICATE_BYTES = 64 * 1024
-_STYLE_SHEET_CHARS = 8 * 1024 * 1024
-_STYLE_SHEET_SECONDS = 600
+_LINKED_CHARS = 8 * 1024 * 1024
+_LINKED_SECONDS = 600
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -73,13 +73,13 @@ class Fetcher:
     accept_language: str
     site_headers: Mapping[str, Mapping[str, str]] = field(repr=False)
     hop_seconds: float
-    style_sheets: TTLCache[str, str] = field(
+    linked_files: TTLCache[str, str] = field(
         default_factory=lambda: TTLCache(
-            _STYLE_SHEET_CHARS, _STYLE_SHEET_SECONDS, getsizeof=lambda text: len(text) + 1024
+            _LINKED_CHARS, _LINKED_SECONDS, getsizeof=lambda text: len(text) + 1024
         ),
         repr=False,
     )
-    """The latest, by URL, since a site's pages share theirs."""
+    """The latest style sheets and scripts, by URL, since a site's pages share theirs."""
 
     @contextmanager
     def session(self, *, yields: bool = False) -> Iterator[ReadSession]:

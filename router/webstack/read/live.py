@@ -141,7 +141,7 @@ class LiveReader:
         if options.for_links and self.planner.has_adapter(target):
             return
         # It is not kept as the page, but it may still show that our copy is out of date.
-        if not ladder.is_settled or is_part(outcome):
+        if not ladder.is_settled or is_part(outcome) or (options.for_links and _may_have_more(outcome)):
             options = replace(options, store=False)
         stored = outcome.model_copy(update={"is_final": True}) if budget.is_deep else outcome
         await self.pages.put(target, options, stored, over=held)
@@ -163,6 +163,12 @@ class LiveReader:
 
 def _outcome(ladder: Ladder, session: ReadSession) -> Outcome:
     return session.loan.explained(ladder.outcome()) if session.loan else ladder.outcome()
+
+
+def _may_have_more(outcome: Outcome) -> bool:
+    """A read for links does not climb for a list's rows or a frame, and a map's looks at no script."""
+    reading = outcome.reading
+    return bool(reading and (reading.acceptance is Acceptance.PARTIAL or reading.document.list_scripts))
 
 
 def _needs_its_storage(ladder: Ladder, options: ReadOptions) -> bool:

@@ -64,7 +64,7 @@ class StyleSheets:
         return target
 
     async def _text(self, target: Target) -> str | None:
-        remembered = self.fetcher.style_sheets
+        remembered = self.fetcher.linked_files
         if self.given.options.max_age_seconds and (known := remembered.get(target.url)) is not None:
             return known
         options = replace(self.via, headers=_ACCEPT, max_bytes=_MAX_BYTES)

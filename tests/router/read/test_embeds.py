@@ -9,6 +9,8 @@ from tests.support.renderer import ScriptedWorker
 from tests.support.scripted_pages import PARAGRAPHS, article, fact, page
 from tests.support.site import Site
 from tests.support.stack import open_test_stack, read
+from webstack.models.crawl import CrawlRequest
+from webstack.models.map import MapRequest
 
 REPORT = "The harbour report counts 412 vessels and says the north quay needs new piles by the spring."
 ROWS = "".join(
@@ -177,3 +179,33 @@ async def test_a_list_that_a_linked_script_grows_is_not_taken_for_whole(stack, s
     source = await read_html(stack, site, page(f'{body}<script src="{linked}"></script>'))
     assert "no. 11" in source.markdown
     assert any(warning.startswith("A list") for warning in source.warnings) == goes_on
+
+
+def growing_list(site, name, after=""):
+    script = site.serve("/grow.js", GROWS, content_type="text/javascript")
+    body = f'<main><h1>Lots {name}</h1><p>{PARAGRAPHS[0]}</p><div id="lots">{CARDS}</div>{after}</main>'
+    return site.serve(f"/{name}", page(f'{body}<script src="{script}"></script>'))
+
+
+async def crawled(stack, url):
+    job = await stack.crawl(CrawlRequest(url=url, sitemap="skip"))
+    return (await stack.jobs.collect(job.id, 60)).pages
+
+
+@pytest.mark.parametrize(
+    "visit", [lambda stack, url: stack.map(MapRequest(url=url, source="spider")), crawled]
+)
+async def test_a_map_or_crawl_leaves_no_first_rows_in_the_cache_to_stand_for_a_list(visit):
+    with Site() as site, ScriptedWorker(page(article("whole"))) as browser:
+        url = growing_list(site, "")
+        async with open_test_stack(site, tiers="1,3", tier3_url=browser.url(""), worker_token="x") as stack:
+            await visit(stack, url)
+            assert (await read(stack, url)).tier == "crawl4ai"
+
+
+async def test_a_crawl_marks_a_growing_list_as_a_part_and_gets_its_script_once():
+    with Site() as site:
+        url, _ = growing_list(site, "", '<a href="/b">North</a>'), growing_list(site, "b")
+        async with open_test_stack(site) as stack:
+            pages = await crawled(stack, url)
+    assert ([each.acceptance for each in pages], len(site.hits("/grow.js"))) == (["partial"] * 2, 1)
