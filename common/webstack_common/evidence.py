@@ -96,6 +96,8 @@ class Evidence(BaseModel, frozen=True):
     redirects: bool = False
     empty_content: bool = False
     """The element in which a publishing program puts a page's text has nothing in it."""
+    illustrated: bool = False
+    """A picture other than a logo or a spinner follows a heading, on a page with next to no text."""
     gaps: list[Gap] = []
 
     markers: frozenset[Reason] = frozenset()

@@ -98,6 +98,7 @@ def observe(parsed: ParsedPage, document: Document) -> Evidence:
         busy=bool(shown(MARKUP.page.busy)),
         redirects=_refreshes_elsewhere(page) or scripts.redirect,
         empty_content=is_small and _is_empty(shown(MARKUP.page.content)),
+        illustrated=own.substance < PROSE_WORDS and _is_illustrated(own),
         gaps=find_gaps(body, texts) if scripts.could_write else [],
         markers=markers,
         named_error=is_small and not fields and _is_named_error(body, shown(MARKUP.page.error)),
@@ -212,6 +213,12 @@ def _is_empty(holders: list[Element]) -> bool:
     return bool(holders) and not any(
         holder.text.strip() or holder.select_one(_MEDIA) for holder in holders[:_MAX_BOXES]
     )
+
+
+def _is_illustrated(own: Outline) -> bool:
+    headings = (index for index, line in enumerate(own.lines) if line.role == "heading")
+    first = next(headings, len(own.lines))
+    return any(own.elements[picture] > first for picture in own.select(MARKUP.page.picture))
 
 
 def _is_named_error(body: Element, boxes: list[Element]) -> bool:

@@ -32,6 +32,7 @@ class PageMarkup(MarkupTable, frozen=True):
     busy: str
     captcha: str
     content: str
+    picture: str
     error: str
     alert: str
     overlay_names: str

@@ -193,7 +193,7 @@ class Notices:
         if message.place == "link":
             return False
         if message.place == "header":
-            return _is_a_walls_headline(message)
+            return message.certainty >= thresholds.SURE_MESSAGE and message.kind not in _ASIDES
         if message.kind is MessageKind.CAPTCHA:
             return evidence.fields <= 1  # Or else it guards a form.
         if message.kind is MessageKind.AGE:  # It needs a way to answer.

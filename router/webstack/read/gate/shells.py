@@ -56,7 +56,8 @@ class Shell:
             return False
         if "table" in evidence.authorship and not (self._signs or evidence.gaps):
             return False  # Its rows are short links and numbers, which weigh little.
-        if self._is_index and not evidence.asks_for_scripts:
+        needs_no_words = self._is_index or (evidence.illustrated and not self._signs)
+        if needs_no_words and not evidence.asks_for_scripts:
             return False
         signs = self._signs + evidence.asks_for_scripts
         return words < thresholds.SHELL_WORDS[min(signs + (signs > 0 and _lacks_its_subject(page)), 3)]

@@ -47,6 +47,11 @@ def test_a_tiny_index_is_no_shell(html):
     assert verdict(html) == "thin"
 
 
+@pytest.mark.parametrize(("picture", "expected"), [("ferry.jpg", "thin"), ("logo.png", "js_shell")])
+def test_a_heading_over_a_picture_is_a_page(picture, expected):
+    assert verdict(titled("At dawn", f"<img src='/{picture}'>", APP)) == expected
+
+
 @pytest.mark.parametrize(
     "offer",
     [
