@@ -72,6 +72,18 @@ class Mode(StrEnum):
     DEEP = auto()
 
 
+class ContentRequest(Request):
+    links: bool = False
+    """Add every link of each page."""
+    whole_page: bool = False
+    """Keep the menus and the footer as well as the main content."""
+    selector: str | None = Field(default=None, max_length=1000)
+    """Keep only the elements that match this CSS selector."""
+    exclude_selector: str | None = Field(default=None, max_length=1000)
+    link_targets: bool = True
+    """False leaves a link's text and drops its URL."""
+
+
 class BudgetedRequest(Request):
     mode: Annotated[Mode, AnyCase] = Mode.RESEARCH
     """Sets the number of sources, the characters, the seconds and the attempts for each URL."""

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, StringConstraints, model_validator
 
-from webstack.models.base import AnyCase, Error, OneOrMany, Reply, Request
+from webstack.models.base import AnyCase, ContentRequest, Error, OneOrMany, Reply, Request
 from webstack.models.scope import ScopeRequest, Skip
 from webstack.models.source import Source
 
@@ -27,7 +27,7 @@ class Webhook(Request):
     events: list[Event] = ["started", "page", "completed", "failed"]
 
 
-class CrawlRequest(ScopeRequest):
+class CrawlRequest(ScopeRequest, ContentRequest):
     model_config = ConfigDict(
         json_schema_extra={"examples": [{"url": "https://docs.python.org/3/tutorial/", "limit": 20}]}
     )
@@ -68,15 +68,6 @@ class CrawlRequest(ScopeRequest):
     """Of a cached copy."""
     store: bool = True
     """False keeps the pages out of the cache. The job holds them all the same."""
-    links: bool = False
-    """Add every link of each page."""
-    whole_page: bool = False
-    """Keep the menus and the footer as well as the main content."""
-    selector: str | None = Field(default=None, max_length=1000)
-    """Keep only the elements that match this CSS selector."""
-    exclude_selector: str | None = Field(default=None, max_length=1000)
-    link_targets: bool = True
-    """False leaves a link's text and drops its URL."""
     webhook: Webhook | None = None
     """Gets signed events, shaped as Firecrawl's."""
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
-from webstack.models.base import BudgetedRequest, OneOrMany, Reply
+from webstack.models.base import BudgetedRequest, ContentRequest, OneOrMany, Reply
 from webstack.models.data import SentCssSchema, SentSchema
 from webstack.models.source import Source
 from webstack_common.actions import MAX_WAIT_MS, PageActions, ScreenshotOptions, check_waits
@@ -40,7 +40,7 @@ def _options_or_flag(value: Any) -> Any:
 TierName = Annotated[Tier, BeforeValidator(_tier)]
 
 
-class ExtractRequest(BudgetedRequest):
+class ExtractRequest(BudgetedRequest, ContentRequest):
     model_config = ConfigDict(
         json_schema_extra={
             "examples": [
@@ -66,15 +66,6 @@ class ExtractRequest(BudgetedRequest):
     """Read and cache the pages, but return only their metadata and outlines."""
     tier: TierName | None = None
     """Use this tier alone. The numbers 1 to 4 work too."""
-    links: bool = False
-    """Add every link of the page."""
-    whole_page: bool = False
-    """Keep the menus and the footer as well as the main content."""
-    selector: str | None = Field(default=None, max_length=1000)
-    """Return only the elements that match this CSS selector."""
-    exclude_selector: str | None = Field(default=None, max_length=1000)
-    link_targets: bool = True
-    """False leaves a link's text and drops its URL."""
     raw: bool = False
     """Give an OpenAPI file as it is written, and not as a manual. So does the tier `raw`."""
     login: bool = True
