@@ -18,6 +18,46 @@ from tests.support.html import markdown, prose, site_page
         ("35€<sup>99</sup>", "35€99"),
         ("£7.<sup>50</sup>", "£7.50"),
         ("£7<sup>.50</sup>", "£7.50"),
+        ("<div><div>$</div> <div>47</div> <div>95</div></div>", "$47.95"),
+        ("<div><div>89,</div><div><div>99</div><div>€</div></div></div>", "89,99€"),
+        ("<div><div>$47</div><div>12 left</div></div>", "$47\n\n12 left"),
+        ("<p>Now <b class=a>$2.98</b><span>$5.96</span></p>", "Now **$2.98** $5.96"),
+        ("<div><span class=v>v3.5.0</span><time>2026-05-11</time></div>", "v3.5.0 2026-05-11"),
+        ("<ul><li><span class=n>3</span><span class=w>eggs</span></ul>", "- 3 eggs"),
+        ("<ul><li><span class=badge>Fixed</span>a crash</ul>", "- Fixed a crash"),
+        (
+            "<p><span class=initial>O</span>nce, un<span class=a>believ</span><span class=b>able</span>",
+            "Once, unbelievable",
+        ),
+        (
+            "<ul><li><i class='fa fa-check'></i>Export<li><i class='fa fa-times'></i>Audit</ul>",
+            "- Export\n- ✗ Audit",
+        ),
+        ("<ul><li>Red <i class='fa fa-times'></i></ul>", "- Red"),
+        ("<p><span><i class='fa fa-caret-down'></i>2.4%</span></p>", "▼2.4%"),
+        ("<div><input type=checkbox checked disabled>Alarm fitted</div>", "[x] Alarm fitted"),
+        ("<p>At <time datetime='2026-11-03'></time>.</p>", "At 2026-11-03."),
+        ("<p class='star-rating Three'></p>", "3/5 stars"),
+        ("<div><i class=star-1></i><i class=star-2></i></div>", ""),
+        ("<ol style='list-style-type:lower-greek'><li>x<li>y</ol>", "- α. x\n- β. y"),
+        (
+            "<style>ol{counter-reset:c}li:before{counter-increment:c;content:counters(c,'.') ' '}</style>"
+            "<ol><li>x<ol><li>y<li>z</ol><li>w</ol>",
+            "1. x\n   - 1.1 y\n   - 1.2 z\n2. w",
+        ),
+        (
+            "<style>body{counter-reset:s 4}h2{counter-increment:s}"
+            "h2::before{content:'\\a7 ' counter(s,upper-roman)}"
+            "</style><h2>Fees</h2><h2>Fines</h2>",
+            "## §V Fees\n\n## §VI Fines",
+        ),
+        ("<p class=md:hidden>Tap us</p><p class='hidden md:block'>Ring us</p>", "Ring us"),
+        ("<style>.p{display:none}:checked~.p{display:block}</style><p class=p>Folded", "Folded"),
+        ("<div class=attr>def f():<label class=view-source-button>View Source</label></div>", "def f():"),
+        (
+            "<table class=memberdecls><tr><td class=memItemLeft>bool<td class=memItemRight>good()</table>",
+            "bool good()",
+        ),
         ("<span class=price>24<sup>90</sup></span>", "24.90"),
         ("<div><div class=whole>$19</div><div class=cents>95</div></div>", "$19.95"),
         ("<span class=a-offscreen>$5.99</span><span aria-hidden=true>$5<span>99</span></span>", "$5.99"),
@@ -111,7 +151,10 @@ from tests.support.html import markdown, prose, site_page
         ("<span class=stars style='--rating:3.7'>★★★★★</span>", "3.7"),
         ("<span class=rating-box><span style='width:80%'>★★★★★</span></span>", "80%"),
         ("4<sup>99</sup><sup>*</sup> €, <b>$</b><b>9</b><b>95</b>", "4.99\\* €, $**9**.95"),
-        ("<span class='ui_bubble_rating bubble_45'></span><span class='rating rating-40'></span>", "4.5"),
+        (
+            "<span class='ui_bubble_rating bubble_45'></span><span class='rating rating-40'></span>",
+            "4.5 Rating: 40",
+        ),
         ("<p><svg></svg><svg></svg><span class=sr-only>3 sur 5</span>", "3 sur 5"),
         (
             "<span class=stars>"
@@ -390,3 +433,25 @@ def test_post_keeps_its_edit():
 def test_short_page_keeps_the_note_in_its_footer():
     html = NOTED.format("<a href=#n>1</a>") + "<footer><p id=n>Before tax</p><p>© Kettle</p></footer>"
     assert markdown(html).endswith("\n\nBefore tax")
+
+
+@pytest.mark.parametrize(
+    ("html", "line"),
+    [
+        (f"<div class=s9>Service suspended</div><div class=b2>{prose(5)}</div>", "Service suspended"),
+        (f"<div class=b2>{prose(5)}</div><div class=f2>Apply by 3 February</div>", "Apply by 3 February"),
+        (
+            f"{prose(3)}<div><div class=row><span>Sat</span> <span>9–13 h</span></div></div>{prose(2, 3)}",
+            "Sat 9–13",
+        ),
+        (f"{prose(2)}<form><label><input type=radio name=s>1 kg €27</label></form>{prose(3, 2)}", "1 kg €27"),
+        (
+            f"{prose(2)}<table class=related><tr><th>Modules<th>Directives"
+            "<tr><td><a href=/m><code>mod_tea</code></a>"
+            f"<td><a href=/d><code>Brew</code></a></table>{prose(3, 2)}",
+            "mod_tea",
+        ),
+    ],
+)
+def test_a_short_line_among_the_prose_is_kept(html, line):
+    assert line in markdown(site_page(f"<h1>Kettle guide</h1>{html}"))

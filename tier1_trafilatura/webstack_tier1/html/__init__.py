@@ -10,7 +10,8 @@ from webstack_common.markdown import without_link_targets
 from webstack_common.wire import ConvertOptions, Document
 from webstack_common.words import count_words
 from webstack_tier1.html.content import keep_main_content
-from webstack_tier1.html.doubts import find_style_doubt
+from webstack_tier1.html.copies import drop_copies
+from webstack_tier1.html.doubts import find_style_doubt, sign_in_tree
 from webstack_tier1.html.links import find_feeds, find_links
 from webstack_tier1.html.markdown import to_markdown
 from webstack_tier1.html.page import ParsedPage, body_of, simplify
@@ -35,6 +36,8 @@ def convert_html(page: ParsedPage, options: ConvertOptions) -> Document | Failur
     if not (page.rendered or options.selector) and may_lack_content(body):
         body, warnings = _recover(page, body.text, options) or (body, warnings)
     notes = mark_tables(body)
+    drop_copies(body)
+    sign = sign_in_tree(page, body)
     markdown, places = to_markdown(body, page.resolver, link_targets=options.link_targets)
     table_notes = place_notes(notes, places)
     links = find_links(page.tree, page.resolver)
@@ -53,7 +56,7 @@ def convert_html(page: ParsedPage, options: ConvertOptions) -> Document | Failur
         entries=places.entries,
         table_notes=table_notes,
         other_tables=other_tables,
-        style_doubt=find_style_doubt(page, body, markdown),
+        style_doubt=find_style_doubt(page, markdown, sign),
         warnings=warnings,
         **asdict(page.metadata),
     )

@@ -30,7 +30,8 @@ _PLUG = re.compile(
     r"©|copyright|all rights|newsletter|subscri|sign up|log ?in to|follow us|share th|support (?:us|our)"
     r"|donat|become a member|advertis|click here|^\W*(?:related|read (?:more|also|next)|also read"
     r"|more (?:on|from)|you m(?:ay|ight)|recommended|tags?:|trending|watch:)|mehr zum|(?:lesen sie|lies) auch"
-    r"|auch interessant|teilen\b|abonn|anzeige|spende|jetzt bestellen|lire aussi|à lire|partager|suscr[ií]b"
+    r"|auch interessant|\bteilen\b|abonn|\banzeige\b|\bspenden?\b"
+    r"|jetzt bestellen|lire aussi|à lire|partager|suscr[ií]b"
     r"|miembro|(?:lee|leia|lea) (?:tam|m[aá])|te puede interesar|leggi anche|lees ook|les også|läs också"
     r"|читайте|подпис|责任编辑|责编|版权|相关阅读|分享|関連記事|ログイン|会員|관련 ?기사|무단"
 )

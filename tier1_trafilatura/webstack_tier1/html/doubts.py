@@ -9,7 +9,7 @@ from typing import cast
 from urllib.parse import urlsplit
 
 import re2
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from webstack_common.markdown import without_link_targets
 from webstack_common.styles import StyleDoubt
@@ -47,7 +47,8 @@ _TWO_PRICES = (
     re.compile(rf"(?<![\d.,¤]){_AMOUNT}\s?¤{_GAP}{_AMOUNT}\s?¤"),
 )
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
-_PLACE = re.compile("\ufdd0\\d+\ufdd1")  # An anchor's mark.
+_ENDS_IN_A_NUMBER = re.compile(r"(?<![$€£\d])\d{1,3}$")
+_POWER = re.compile(r"[-−–+]?\d\d?")
 _RECAST = names("div p section table ul dl")
 _STYLED_NEIGHBOUR = "[class] + :is(div, p, span, section, table, ul, dl, time)[class]"
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+")
@@ -59,6 +60,7 @@ _OPPOSITES = [
     )
 ]
 # Names that may well hide or strike out, though no framework is known for them. A hash may follow.
+_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _STATES = names(
     "hidden hide invisible inactive expired obsolete outdated superseded repealed canceled cancelled deleted "
     "removed withdrawn old was nodisplay noshow"
@@ -66,7 +68,7 @@ _STATES = names(
 _STATE = re.compile(
     rf"(?:^|\s)(?!\S*(?:overflow|label|title|responsive|elementor|mobile|phone|scroll|print|toggle|show-"
     r"|backface|lazy))"
-    rf"(?:[\w-]*[-_])?(?:{'|'.join(sorted(_STATES))})(?:-(?:text|value|item|row|desktop|lg))?(?:_\w+)?(?!\S)"
+    rf"(?:[\w-]*[-_])?(?:{'|'.join(sorted(_STATES))})(?:-(?:text|value|item|row|desktop|lg))?(?:_[\w-]+)?(?!\S)"
 )
 _UNAVAILABLE = re.compile(
     r"sold ?out|out of stock|unavailable|not available|ausverkauft"
@@ -76,7 +78,8 @@ _UNAVAILABLE = re.compile(
     r"|売り?切|在庫(?:切れ|なし)|缺货|售罄|품절|fully booked|ausgebucht"
 )
 _AVAILABLE = re.compile(
-    r"in stock|available|auf lager|lieferbar|verfügbar|en stock|dispon|em estoque|op voorraad|dostępn|i lager"
+    r"in stock|available|^sale$|add to (?:cart|bag|basket)"
+    r"|auf lager|lieferbar|verfügbar|en stock|dispon|em estoque|op voorraad|dostępn|i lager"
     r"|в наличии|stokta|在庫あり|有货|现货|재고 ?있|\d+ (?:\w+ )?left"
 )
 _CITES_A_LETTER = re2.compile(
@@ -85,18 +88,21 @@ _CITES_A_LETTER = re2.compile(
 _CITES_A_CLAUSE = re2.compile(r"(?i)(?:clause|section|paragraph|ziffer|abschnitt|article|punkt|§) ?\d+\.\d")
 
 
-def find_style_doubt(page: ParsedPage, kept: Element, markdown: str) -> StyleDoubt | None:
+def sign_in_tree(page: ParsedPage, kept: Element) -> str | None:
+    """Ask before the kept elements are rewritten as Markdown."""
     if page.rendered or not page.tree.select_one(css.LINKED):
         return None
-    if _has_two_prices(markdown):
+    if _has_variants(kept) or _has_a_telling_name(kept):
+        return "some of its text may be hidden or struck out"
+    if _has_a_styled_digit(kept):
+        return "a digit that stands in a number may be its power or its index"
+    return "a list may be numbered in another way" if _cites_other_marks(kept) else None
+
+
+def find_style_doubt(page: ParsedPage, markdown: str, sign: str | None) -> StyleDoubt | None:
+    if not page.rendered and _has_two_prices(markdown):
         sign = "two prices stand side by side, and one may be struck out"
-    elif _has_variants(kept) or _has_a_telling_name(kept):
-        sign = "some of its text may be hidden or struck out"
-    elif _cites_other_marks(kept, markdown):
-        sign = "a list may be numbered in another way"
-    else:
-        return None
-    return StyleDoubt(urls=urls, sign=sign) if (urls := _unread_sheets(page)) else None
+    return StyleDoubt(urls=urls, sign=sign) if sign and (urls := _unread_sheets(page)) else None
 
 
 def _unread_sheets(page: ParsedPage) -> list[str]:
@@ -132,6 +138,7 @@ def _has_variants(kept: Element) -> bool:
             and (first.tag == second.tag or {first.tag, second.tag} <= _RECAST)
             and first.attr("class") != second.attr("class")
             and _are_variants(first, second)
+            and not (first.select_one("s, del") or second.select_one("s, del"))
             and not _are_of_a_series(first, second)
         ):
             return True
@@ -141,17 +148,17 @@ def _has_variants(kept: Element) -> bool:
 def _are_variants(first: Element, second: Element) -> bool:
     one, other = first.text.strip(), second.text.strip()
     shorter, longer = sorted((len(one), len(other)))
-    if shorter < 2 or longer > _MAX_VARIANT_CHARS or longer > 4 * shorter or "~~" in one + other:
+    if shorter < 2 or longer > _MAX_VARIANT_CHARS or longer > 4 * shorter:
         return False
     if _are_named_as_opposites(first.attr("class") or "", second.attr("class") or ""):
         return True
-    one, other = _PLACE.sub("", one.lower()), _PLACE.sub("", other.lower())
+    one, other = one.lower(), other.lower()
     if longer <= _SHORT_CHARS:
         is_out = [bool(_UNAVAILABLE.search(each)) for each in (one, other)]
         if is_out[0] != is_out[1] and _AVAILABLE.search(other if is_out[0] else one):
             return True
         shape = _NUMBER.sub("0", one)
-        if one != other and len(shape) > 2 and shape == _NUMBER.sub("0", other):
+        if one != shape and len(shape) > 2 and shape == _NUMBER.sub("0", other):
             return True
     words, others = (set(" ".join(each.strings).lower().split()) for each in (first, second))
     fewest, most = sorted((len(words), len(others)))
@@ -185,20 +192,32 @@ def _has_a_telling_name(kept: Element) -> bool:
     telling = {
         listed
         for listed in with_any_word(classes, _STATES)
-        if _STATE.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "-", listed).lower())
-        and not WIDE_SCREEN.search(listed)
+        if _STATE.search(_WORD_START.sub("-", listed).lower()) and not WIDE_SCREEN.search(listed)
     }
     return any(
         element.attr("class") in telling
-        and 2 < len(text := element.text.strip()) <= _MAX_VARIANT_CHARS
-        and "~~" not in text
+        and 2 < len(element.text.strip()) <= _MAX_VARIANT_CHARS
+        and not element.select_one("s, del")
         and not element.closest("pre, [role=tabpanel], [class*=accordion i]")
         for element in (kept.select("[class]") if telling else ())
     )
 
 
-def _cites_other_marks(kept: Element, text: str) -> bool:
+def _has_a_styled_digit(kept: Element) -> bool:
+    for piece in kept.select("span[class]:not(pre *, code *, :has(*))")[:_MAX_PAIRS]:
+        before = piece.previous_sibling
+        if (
+            type(before) is Text
+            and _ENDS_IN_A_NUMBER.search(before.data[-4:])
+            and _POWER.fullmatch(piece.text)
+        ):
+            return True
+    return False
+
+
+def _cites_other_marks(kept: Element) -> bool:
     """The text speaks of item (b) or of clause 2.1, and no item has that mark."""
-    if not kept.select_one(f"ol > li:not([{OWN_MARK}])"):
+    if not kept.select_one(f"ol:not([type]) > li:not([{OWN_MARK}], [type])"):
         return False
+    text = kept.text
     return bool(_CITES_A_LETTER.search(text) or (kept.select_one("ol ol") and _CITES_A_CLAUSE.search(text)))

@@ -21,6 +21,7 @@ _STEERING = re.compile(
     re.I,
 )
 _PRICED_CHOICE = re.compile(r"categor|quantity|qty|countr", re.I)
+_FILTER = re.compile(r"price|filter|range|budget", re.I)
 _VARIANT = re.compile(r"variant|variation|attribute|options?\[|group\[", re.I)
 _MAX_OPTIONS = 60
 _MIN_COPIED_CHARS = 15
@@ -45,7 +46,9 @@ _UNLIT = re.compile(
 _LIT = re.compile(r"(?<![a-z])(?:on|full|fill|filled|active|checked|selected|lit|gold|yellow)(?![a-z])")
 _LIGATURES = ".material-icons, [class*=material-symbols]"
 _STAR_LIGATURES = {"star": "full", "star_half": "half", "star_border": "empty", "star_outline": "empty"}
-# In `rating-40`, the number may as well be a percentage.
+# In `rating-40` the number may as well be a percentage, so it is given as it is written.
+_SCORE_CLASS = re.compile(r"(?<!\S)(?:[a-z]+[-_]+){0,2}(?:rating|stars?|rated)[-_]*(\d{1,3})(?!\S)", re.I)
+_SCORE_WORDS = ("zero", "one", "two", "three", "four", "five")
 _SCORE_NAME = re.compile(r"(?<![a-z])(?:bubble_|(?:rating|stars?)[-_]+(?=\d[-_]))([0-5])[-_]?([05])(?!\S)")
 _VOTE = "input, button, a"
 _STARS = "[class*=rating i], [class*=stars i]"
@@ -72,6 +75,13 @@ def rewrite_fields(body: Element, index: NameIndex) -> None:
             field.replace_with(
                 _shown("span", f" {field.attr('value')} ", is_value=is_fixed or _is_inert(field))
             )
+    for choice in body.select("input:is([type=radio], [type=checkbox])")[:_MAX_OPTIONS]:
+        if (
+            (named := _label_of(choice))
+            and ANY_PRICE.search(named.text)
+            and not _FILTER.search(choice.attr("name") or "")
+        ):
+            named.tag, named.attrs[VALUE_MARK] = "div", ""
     for gauge in body.select(":is(meter, progress)[value]"):
         if not gauge.text.strip():
             gauge.replace_with(Text(f" {gauge.attr('value')}/{gauge.attr('max', '1')} "))
@@ -82,9 +92,15 @@ def rewrite_fields(body: Element, index: NameIndex) -> None:
         _rewrite_rating(rating)
     for row in _rows_of_stars(body, index):
         if not any(map(str.isalnum, row.text)) and not row.select_one(_VOTE) and (score := _count_stars(row)):
-            row.text = f" {score} "
+            row.text, row.attrs[VALUE_MARK] = f" {score} ", ""
     for drawing in body.select("svg:has(text, foreignObject):not(svg *, a *, button *, pre *)"):
         _rewrite_drawing(drawing)
+
+
+def _label_of(choice: Element) -> Element | None:
+    after = next((each for each in islice(choice.next_siblings, 2) if isinstance(each, Element)), None)
+    named = choice.closest("label") or (after if after is not None and after.tag == "label" else None)
+    return None if choice.closest(f"{_SITES_OWN}, aside, [class*=filter i], [class*=facet i]") else named
 
 
 def _steers(field: Element) -> bool:
@@ -178,11 +194,14 @@ def _rewrite_rating(rating: Element) -> None:
         return  # The visitor's own vote.
     if score and len(score) > _MAX_SCORE_CHARS:
         return  # The description of a photograph.
+    if score and rating.attr("role") == "progressbar" and score == rating.attr("aria-valuenow"):
+        most = rating.attr("aria-valuemax") or "100"
+        score = None if score == "0" else f"{score}%" if most == "100" else f"{score}/{most}"
     if score := score or _count_stars(rating) or _styled_score(rating):
         if rating.tag in ("svg", "img"):
-            rating.replace_with(make("span", f" {score} "))
+            rating.replace_with(_shown("span", f" {score} ", is_value=True))
         else:
-            rating.text = f" {score} "
+            rating.text, rating.attrs[VALUE_MARK] = f" {score} ", ""
 
 
 def _styled_score(rating: Element) -> str | None:
@@ -191,6 +210,8 @@ def _styled_score(rating: Element) -> str | None:
         return variable[1]
     if named := _SCORE_NAME.search(rating.attr("class") or ""):
         return f"{named[1]}.{named[2]}"
+    if counted := _counted_in_a_class(rating):
+        return counted
     lit = rating.select("[style*=width]")
     if len(lit) != 1 or not rating.matches(_STARS) or "bar" in label(rating) + label(lit[0]):
         return None
@@ -198,6 +219,19 @@ def _styled_score(rating: Element) -> str | None:
     beside = (*islice(rating.previous_siblings, 2), *islice(rating.next_siblings, 2))
     is_one_star = any(isinstance(each, Element) and label(each) == label(rating) for each in beside)
     return f"{float(width[1]):.0f}%" if width and not (is_one_star or rating.select_one("img")) else None
+
+
+def _counted_in_a_class(rating: Element) -> str | None:
+    """Each star of a row may be numbered too, but then it has neighbours like itself."""
+    beside = (*islice(rating.previous_siblings, 2), *islice(rating.next_siblings, 2))
+    if any(isinstance(each, Element) and _SCORE_CLASS.search(label(each)) for each in beside):
+        return None
+    listed = rating.attr("class") or ""
+    if number := _SCORE_CLASS.search(listed):
+        return f"Rating: {number[1]}" if int(number[1]) else None
+    words = [word for word in listed.lower().split() if word in _SCORE_WORDS]
+    is_a_row = len(words) == 1 and "star" in listed.lower()
+    return f"{_SCORE_WORDS.index(words[0])}/5 stars" if is_a_row else None
 
 
 def _count_stars(rating: Element) -> str | None:

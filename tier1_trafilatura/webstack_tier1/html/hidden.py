@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from functools import lru_cache
+from itertools import islice
 
 from turbohtml import Element
 
@@ -42,6 +43,11 @@ _HIDING_CLASS = re.compile(
 )
 WIDE_SCREEN = re.compile(
     r"(?:sm|md|lg|xl|\])[:-]!?(?:\w+-)?(?:block|flex|grid|inline|table|contents)|d-\w\w-(?!none)|@"
+)
+_WIDTHS = ("sm", "md", "lg", "xl")
+_DISPLAY_FROM_A_WIDTH = re.compile(
+    r"(?<!\S)(?:(sm|md|lg|xl):!?|d-(sm|md|lg|xl)-)(hidden|none|block|flex|grid|inline|table|contents)"
+    r"(?:-(?:block|flex|cell|row))?!?(?!\S)"
 )
 _SPOKEN_CLASS = re.compile(
     r"(?:^|\s)(?!not-)(?:\w+[-_:]+|[\w-]+_)?(?<!focus:)(?:sr-?only|visually-?hidden|screen-?reader-(?:text|only)"
@@ -141,7 +147,23 @@ def _tells_a_drawn_score(spoken: Element) -> bool:
 def _hiding_name(listed: str) -> str | None:
     if not any(map(listed.lower().__contains__, _MAY_HIDE)):
         return None
+    if _is_for_narrow_screens(listed):
+        return "narrow"
     return "spoken" if _SPOKEN_CLASS.search(listed) else "hidden" if _HIDING_CLASS.search(listed) else None
+
+
+def _is_for_narrow_screens(listed: str) -> bool:
+    """In Tailwind and Bootstrap, the class for the widest screen decides."""
+    displays = _DISPLAY_FROM_A_WIDTH.findall(listed)
+    widest = max(displays, key=lambda found: _WIDTHS.index(found[0] or found[1]), default=None)
+    return widest is not None and widest[2] in ("hidden", "none")
+
+
+def _has_a_wide_twin(narrow: Element) -> bool:
+    """Without one, what a phone shows may be all that the markup says of the matter."""
+    near = (*islice(narrow.previous_siblings, 4), *islice(narrow.next_siblings, 4))
+    classes = (each.attr("class") or "" for each in near if isinstance(each, Element) and each.text.strip())
+    return any(_hiding_name(listed) == "hidden" and WIDE_SCREEN.search(listed) for listed in classes)
 
 
 def _is_panel(element: Element) -> bool:
@@ -183,7 +205,9 @@ def _is_hidden(element: Element, sheet: Sheet) -> bool:
         return cell is None or cell.text.strip() != element.text.strip()
     if name is None and not sheet.hides(element):
         return False
-    return not WIDE_SCREEN.search(listed)
+    if name == "narrow" and not sheet.hides(element):
+        return _has_a_wide_twin(element)
+    return name == "narrow" or not WIDE_SCREEN.search(listed)
 
 
 @lru_cache(maxsize=4096)

@@ -19,8 +19,15 @@ from webstack_tier1.html.article import (
     is_plug,
     is_text,
 )
-from webstack_tier1.html.blocks import Block, BoxTree
+from webstack_tier1.html.blocks import Block, Box, BoxTree
 from webstack_tier1.html.dom import ALPINE_PANEL, ANY_HEADING, HEADINGS, names, plain
+from webstack_tier1.html.keep_lines import (
+    ABOUT_THE_PAGE,
+    facts_under_headline,
+    like_kept_lines,
+    short_lists,
+    stated_facts,
+)
 from webstack_tier1.html.keep_notes import (
     amendments,
     footnotes,
@@ -57,7 +64,7 @@ _MANUAL_CODE_COUNT = 3
 def keep_own_parts(layout: BoxTree, kept: NDArray[np.bool_], *, is_thread: bool) -> None:
     if kept.any() and not kept.all():
         article = Article(layout, kept)
-        for find in _RULES if is_thread else (*_RULES, _like_the_prose, _manual):
+        for find in _RULES if is_thread else (*_RULES, *_OUTSIDE_THREADS):
             if found := list(find(article)):
                 kept[found] = True
 
@@ -94,7 +101,9 @@ def _lead(article: Article) -> Iterator[int]:
         block, box = article.blocks[number], article.box_of(number)
         # Right under the headline, a teaser is this article's own.
         is_own = block.box in article.own or (number == article.title + 1 and "teaser" in box.names)
-        if is_own and is_text(block) and block.words > 2 and not is_plug(block):
+        if is_own and number == article.title + 1 and block.words == 2 and _is_a_bare_line(block, box):
+            yield number
+        elif is_own and is_text(block) and block.words > 2 and not is_plug(block):
             around = box.names | block.names | article.boxes[box.parent].names
             is_next = number == article.title + 1 and (
                 box.tag in HEADINGS or box.kind == "p." or block.bold_chars * 2 > len(block.text)
@@ -107,6 +116,12 @@ def _lead(article: Article) -> Iterator[int]:
                 if not any(article.blocks[other].text == block.text for other in article.prose[:3]):
                     yield number
                 return
+
+
+def _is_a_bare_line(block: Block, box: Box) -> bool:
+    is_about_it = (box.names | block.names) & _CAPTIONS or _BYLINE.search(block.text)
+    is_about_it = is_about_it or ABOUT_THE_PAGE.search(block.text)
+    return not (block.links or is_about_it or is_plug(block))
 
 
 def _like_the_prose(article: Article) -> Iterator[int]:
@@ -175,7 +190,10 @@ def _manual(article: Article) -> Iterator[int]:
 
 def _folded(article: Article) -> Iterator[int]:
     for box in article.lacking:
-        if box.end - box.start > 1 and article.link_share(box) < 0.5:
+        opens_with_a_jump = 1 < box.end - box.start <= _MAX_ITEMS and article.blocks[box.start].jump_chars
+        if opens_with_a_jump and box.element.select_one("[data-toggle=collapse], [data-bs-toggle=collapse]"):
+            yield from article.inside(box)
+        elif box.end - box.start > 1 and article.link_share(box) < 0.5:
             asks = article.blocks[box.start].text.endswith(("?", "？"))
             is_question = asks and (box.names & _QUESTIONS or box.element.select_one("[aria-expanded]"))
             is_panel = box.end - box.start == 2 and box.element.select_one(_FOLDED_SECTION)
@@ -216,4 +234,12 @@ _RULES = [
     *(_headline, _lead, _amid_prose, _book_sidebars, footnotes, unlinked_notes, references, _folded),
     *(amendments, postscript, notices, _closing),
     *(shown_values, figures_amid_prose, labelled_values, plans, price_cards),
+]
+_OUTSIDE_THREADS = [
+    _like_the_prose,
+    _manual,
+    stated_facts,
+    facts_under_headline,
+    short_lists,
+    like_kept_lines,
 ]

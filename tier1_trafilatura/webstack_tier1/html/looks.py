@@ -13,7 +13,8 @@ from webstack_tier1.html.sheet import Sheet, look_of
 _NAMES = {
     "s": r"(?:\w+-)*(?:line-?through|strike(?:d|-?through|-?out)?|struck|crossed(?:-out)?"
     r"|streichpreis|durchgestrichen|tachado|barrato|riscado|doorgestreept|prix[-_]?barre)(?:-text|-price)?",
-    "sup": r"(?:\w+-)?(?:sup|superscript|align-super|exponent)",
+    "sup": r"(?:\w+-)?(?:sup|superscript|align-super|exponent)"
+    r"|relative -top-\S+ text-xs|text-xs relative -top-\S+",
     "sub": r"(?:\w+-)?(?:subscript|align-sub)",
     "a": r"(?:\w+-)*(?:lower-?(?:alpha|latin)|alpha|lettered)(?:-list)?",
     "A": r"(?:\w+-)*upper-?(?:alpha|latin)",
@@ -21,7 +22,10 @@ _NAMES = {
     "I": r"(?:\w+-)*upper-?roman",
     "i": r"(?:\w+-)*(?:lower-?roman|roman)(?:-list)?",
 }
-_NAMED = {look: re.compile(rf"(?:^|\s|list-\[){name}\]?(?!\S)", re.I) for look, name in _NAMES.items()}
+_NAMED = {
+    look: re.compile(rf"(?:^|\s|list-\[|\[text-decoration:){name}\]?(?!\S)", re.I)
+    for look, name in _NAMES.items()
+}
 _PRICE = r"(?:price|preis|prix|precio|prezzo|preco|prijs)"
 _FORMER = (
     r"(?:old|was|former|previous|before|original|compare(?:[-_]?at)?|alter|ancien|anterior|antes|antigo"
@@ -36,7 +40,7 @@ _REDUCED_PRICE = (
 _NUMBER = re.compile(r"\d(?:[\d.,]|\s(?=\d{3}))*")
 _TELLING = names(
     "through strik struck crossed gestr tachado barrato riscado sup subscript n-sub expon alpha latin letter "
-    "greek roman price preis prix precio prezzo preco prijs"
+    "greek roman -top- price preis prix precio prezzo preco prijs"
 )
 _AMOUNT = re.compile(r"[-+−]?[$€£¥]? ?\d[\d., ]*[^\d\s]{0,3}")
 _MAX_PRICE_CHARS = 40

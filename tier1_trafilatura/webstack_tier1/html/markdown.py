@@ -2,17 +2,16 @@
 
 from itertools import islice
 
-import regex
 from turbohtml import Element, Markdown, Text
 
 from webstack_tier1.html.anchors import Places, lift_anchors, mark_anchors
-from webstack_tier1.html.copies import drop_copies
 from webstack_tier1.html.dom import ANY_BLOCK, ANY_HEADING, BLOCK_TAGS, make, plain
 from webstack_tier1.html.entries import settle_headings
 from webstack_tier1.html.inline import escape_before_links, escape_text, rewrite_images, rewrite_links
 from webstack_tier1.html.links import Resolver
 from webstack_tier1.html.lists import rewrite_lists
 from webstack_tier1.html.notation import rewrite_notation
+from webstack_tier1.html.spacing import part_neighbours
 from webstack_tier1.html.tables import square_tables
 
 # The library would escape every bracket and underscore. `escape_text` escapes only what needs it.
@@ -21,22 +20,15 @@ _STYLE = Markdown(
     tables=Markdown.Tables(cell_blocks="text"),
 )
 _EMPHASIS = {"b, strong": "**", "i, em": "*", "s, del, strike": "~~"}
-_APART = "a, span, small, time, label, b, strong, s, del, ins"
-# The last two characters of one text and the first two of the next, where a new word or number begins.
-_SEAM = regex.compile(
-    r".[\p{Ll})%.:!?]\0[\p{Lu}\p{Sc}(].|.[\p{Ll})%]\0\d.?|.?\d\0(?:\p{Lu}\p{Ll}|\p{Sc}.)|[\d\s]\p{Sc}\0\p{Lu}."
-)
-_STRUCK = "s, del, :has(> :is(s, del):only-child)"
 _MAX_LOOK_BACK = 20
 _CODE = "code, kbd, samp, tt"
 
 
 def to_markdown(body: Element, resolver: Resolver, *, link_targets: bool) -> tuple[str, Places]:
-    drop_copies(body)
     settle_headings(body)
     _rewrite_signatures(body)
     rewrite_notation(body)
-    _part_neighbours(body)
+    part_neighbours(body)
     rewrite_images(body, resolver, targets=link_targets)
     rewrite_links(body, resolver, targets=link_targets)
     _rewrite_code_spans(body)
@@ -120,17 +112,6 @@ def _drop_empty(body: Element) -> None:
             element.replace_with(*rest)
         else:
             element.extract()
-
-
-def _part_neighbours(body: Element) -> None:
-    """Style sheets set apart a brand and a name, or two prices, which the HTML writes with no space."""
-    for element in body.select(f":is({_APART}) + :is({_APART}):not(p *, code *)"):
-        before = element.previous_sibling
-        if isinstance(before, Element):
-            ending, opening = before.text[-2:], element.text[:2]
-            follows_struck = opening[:1].isdecimal() and before.matches(_STRUCK)
-            if before.tag == element.tag == "a" or follows_struck or _SEAM.fullmatch(f"{ending}\0{opening}"):
-                element.insert_before(Text(" "))
 
 
 def _rewrite_emphasis(body: Element) -> None:

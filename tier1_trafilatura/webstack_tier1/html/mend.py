@@ -72,7 +72,13 @@ def _partly_kept(layout: BoxTree, kept: Choice) -> list[int]:
 
 
 def _is_furniture(box: Box) -> bool:
-    return box.tag in ("nav", "form") or bool(_FURNITURE.search(box.element.attr("class") or ""))
+    if box.tag in ("nav", "form"):
+        return True
+    is_named = _FURNITURE.search(box.element.attr("class") or "")
+    # A manual's "Related modules" are part of its text.
+    return bool(is_named) and not (
+        box.element.select_one("code") and box.element.matches("table, :has(> div > div > code)")
+    )
 
 
 def _is_press_photo(layout: BoxTree, figure: Box) -> bool:

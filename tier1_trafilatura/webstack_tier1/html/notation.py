@@ -2,11 +2,11 @@
 
 import re
 from itertools import islice
+from typing import cast
 
 from turbohtml import Element, Node, Text
 
-from webstack_tier1.html.dom import BLOCK_TAGS, has_few_children, label, plain
-from webstack_tier1.html.name_index import NameIndex
+from webstack_tier1.html.dom import BLOCK_TAGS, VALUE_MARK, has_few_children, label, plain
 
 CURRENCY = (
     r"(?:[$€£¥₹₩₽₺₴₪฿₫₱元円]|(?<![A-Za-z])(?:USD|EUR|GBP|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|INR|BRL|MXN|ZAR"
@@ -19,6 +19,11 @@ _CURRENCY_AFTER = re.compile(rf"[\s*]*{CURRENCY}")
 _AWAITS_CENTS = re.compile(rf"\d ?[.,]$|\d ?{CURRENCY}$")
 _HAS_CENTS = re.compile(r"[.,]\d\d? ?$")
 _CENTS_NAME = re.compile(r"cent(?!er|r)|decimal|fraction|pence|penn|minor|(?<![a-z])dec(?![a-z])", re.I)
+_SHORT_BLOCKS = ".//div[not(*) and string-length(normalize-space()) < 4 and normalize-space()]"
+_PRICE_IN_PIECES = re.compile(
+    rf"{CURRENCY}[\0 ]?{_WHOLE}[.,]?\0(?:[.,]\0?)?\d\d(?:\0/ ?\w+)?"
+    rf"|{_WHOLE}(?:[.,]?\0(?:[.,]\0?)?\d\d\0{CURRENCY}|\0?{CURRENCY}\0\d\d)\*?"
+)
 _PRICE_HOLDER = "[class*=price i], [class*=amount i], [class*=cost i], [itemprop=price]"
 _NUMERATOR = re.compile(r"(?<![a-z])(?:num|numer\w*|top)(?![a-z])", re.I)
 _DENOMINATOR = re.compile(r"(?<![a-z])(?:den|denom\w*|bottom)(?![a-z])", re.I)
@@ -34,20 +39,26 @@ _REACH_CHARS = 24
 _REACH_NODES = 8
 
 
-def inline_cents(body: Element, index: NameIndex) -> None:
-    """A style may set the pieces of a price side by side, though each is a `div`. They are one line."""
-    for piece in body.select(
-        index.narrow("div[class*=cent i], div[class*=decimal i], div[class*=fraction i]")
-    ):
-        if len(piece) == 1 and _CENTS_NAME.search(label(piece)) and re.fullmatch(r"[.,]?\d\d", plain(piece)):
-            price = piece.parent
-            if (
-                isinstance(price, Element)
-                and has_few_children(price, _REACH_NODES)
-                and len(plain(price)) <= _REACH_CHARS
-            ):
-                for part in price.select("div"):
+def inline_cents(body: Element) -> None:
+    """A style may set the pieces of a price side by side, though each is a block. They are one line."""
+    for piece in cast(list[Element], body.xpath(_SHORT_BLOCKS)):
+        if not re.fullmatch(r"[.,]?\d\d", piece.text.strip()):
+            continue
+        for price in islice(piece.ancestors, 2):
+            if not (isinstance(price, Element) and has_few_children(price, _REACH_NODES)):
+                break
+            pieces = "\0".join(price.stripped_strings) if len(plain(price)) <= _REACH_CHARS else ""
+            if pieces and (_PRICE_IN_PIECES.fullmatch(pieces) or _is_named_as_cents(piece, price)):
+                for part in price.select("div, p"):
                     part.tag = "span"
+                for gap in [node for node in price.descendants if isinstance(node, Text)]:
+                    gap.data = gap.data.strip()
+                price.attrs[VALUE_MARK] = ""
+                break
+
+
+def _is_named_as_cents(piece: Element, price: Element) -> bool:
+    return piece.parent == price and bool(_CENTS_NAME.search(label(piece)))
 
 
 def rewrite_notation(body: Element) -> None:

@@ -146,4 +146,4 @@ def simplify(body: Element, index: NameIndex) -> None:
     rewrite_code(body, index)
     unfold_layout_tables(body)
     number_items(body)
-    inline_cents(body, index)
+    inline_cents(body)

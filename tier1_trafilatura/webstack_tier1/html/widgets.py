@@ -19,6 +19,7 @@ from webstack_tier1.html.dom import (
     make,
     plain,
 )
+from webstack_tier1.html.icons import rewrite_icons
 from webstack_tier1.html.name_index import NameIndex
 from webstack_tier1.html.notation import CURRENCY
 
@@ -26,7 +27,9 @@ _NO_TEXT = (
     "svg, canvas, iframe, object, embed, video, audio, map, select, textarea, link, meta, source, "
     "input:not(li [type=checkbox]:is([disabled], [class*=task], :only-child)), "
     ".mw-editsection, i.material-icons, span.material-icons, "
-    "[class*=material-symbols], [role=tooltip], .notable-traits, .cm-gutters"
+    "[class*=material-symbols], [role=tooltip], .notable-traits, .cm-gutters, "
+    # pdoc folds a listing of the source into each module, class and member, so one line would come thrice.
+    ".view-source-button, .pdoc-code:has(.linenos), details.source:has(> pre)"
 )
 _FACT = re.compile(
     rf"(?<![\w/])/[\w{{:]|://|{CURRENCY} ?\d|\d ?{CURRENCY}|\d:\d\d|\d[.,]\d+(?![\dkKM])|\w@\w"
@@ -35,29 +38,36 @@ _FACT = re.compile(
 )
 _MAY_BE_FACT = re.compile(r"[\d/@(-]|GET|POST|PUT|PATCH|DELETE")
 _ENDPOINT = re.compile(r"\s*(GET|POST|PUT|PATCH|DELETE)?\s*(/[\w{:][\w{}:./-]*)\s*")
+_OPENS_A_NOTE = "[popovertarget], [aria-describedby], [aria-expanded], [class*=note i]"
+_TAB_LISTS = "[role=tablist], .tabbed-labels, .nav-tabs, .nav-pills"
+_TABS = "[role=tab], .tabbed-labels > label, [data-toggle=tab], [data-bs-toggle=tab], [data-bs-toggle=pill]"
 _MAX_TABS = 50
 _CELL_ROLES = "[role=cell], [role=gridcell], [role=columnheader], [role=rowheader]"
-_PERMALINK_TEXT = re.compile(r"[\s¶#§🔗⚓\u200b\ue000-\uf8ff]*")
-_TICK = re.compile(r"(?<![a-z])(?:check(?:mark)?|tick)(?![a-z])")
-_CROSS = re.compile(r"(?<![a-z])(?:times|xmark|cross|close|(?:bi|lucide)-x)(?![a-z])")
+_PERMALINK_TEXT = re.compile(r"[\s¶#§◆🔗⚓\u200b\ue000-\uf8ff]*")
 
 
 def rewrite_widgets(body: Element, index: NameIndex) -> None:
     _take_declared_roles(body)
-    _name_icon_cells(body)
+    rewrite_icons(body, index)
     body.remove(index.narrow(_NO_TEXT))
     drop(initial for initial in body.select(index.narrow(".avatar")) if len(initial.text.strip()) <= 2)
     _name_tab_panels(body, index)
     _decode_addresses(body)
-    for note in body.select(index.narrow("span.sidenote, span.marginnote")):
+    for note in body.select(index.narrow("span.sidenote, span.marginnote, span[popover]")):
         if in_sentence(note):  # A style moves it to the margin.
             note.insert(0, Text(" ("))
             note.append(Text(")"))
+    for moment in body.select(":is(time, relative-time, local-time)[datetime]:empty"):
+        moment.text = moment.attr("datetime") or ""  # A script would word it.
+    for row in body.select(index.narrow(".memberdecls tr:has(> [class$=ItemRight])")):
+        _join_cells(row)
     for button in body.select("button"):
         pieces = list(button.stripped_strings)
         # A path may have an element for each segment and each slash.
         is_path = all("/" in a[-1] + b[0] for a, b in pairwise(pieces))
-        if is_path and (endpoint := _ENDPOINT.fullmatch("".join(pieces))):
+        if button.text.isdecimal() and in_sentence(button) and button.matches(_OPENS_A_NOTE):
+            button.tag, button.text = "span", f"[{button.text}]"
+        elif is_path and (endpoint := _ENDPOINT.fullmatch("".join(pieces))):
             button.tag, button.text = "span", f" {endpoint[1] or ''} {endpoint[2]} "
             button.attrs[VALUE_MARK] = ""
         elif button.select_one(f"{ANY_HEADING}, p, pre") or _opens_section(button):
@@ -87,6 +97,14 @@ def _take_declared_roles(body: Element) -> None:
             cell.tag = "th" if "header" in (cell.attr("role") or "") else "td"
         lines = [Element("tr", children=cells) for cells in rows if cells]
         grid.append(Element("table", children=[Element("tbody", children=lines)]))
+
+
+def _join_cells(row: Element) -> None:
+    """Doxygen sets a member's type and its name in two columns. They are one declaration."""
+    first, *others = child_elements(row)
+    for cell in others:
+        first.extend([Text(" "), *cell.children])
+        cell.extract()
 
 
 def _holds_a_fact(button: Element) -> bool:
@@ -121,37 +139,10 @@ def _opens_section(button: Element) -> bool:
     return folds or plain(button).endswith(("?", "？")) or "accordion" in label(button)
 
 
-def _name_icon_cells(body: Element) -> None:
-    """A comparison table says yes and no with icons."""
-    for cell in body.select("td:has(svg, img, i, [aria-label], [title], input[type=checkbox])"):
-        if cell.select_one("td") or "".join(text.data for text in _texts_outside_icons(cell)).strip():
-            continue
-        for icon in cell.select("*"):
-            if name := _icon_name(icon):
-                (icon.closest("td a") or cell).text = name
-                break
-
-
-def _texts_outside_icons(cell: Element) -> list[Text]:
-    drawn = {node for icon in cell.select("svg") for node in icon.descendants}
-    return [node for node in cell.descendants if isinstance(node, Text) and node not in drawn]
-
-
-def _icon_name(icon: Element) -> str | None:
-    if icon.attr("type") == "checkbox":
-        return "✓" if icon.attr("checked") is not None else "✗"
-    name = icon.attr("aria-label") or icon.attr("alt") or icon.attr("title")
-    if name := name or (plain(icon) if icon.tag == "svg" else None):
-        return name
-    drawn = f"{label(icon)} {icon.attr('data-icon', '')} {icon.attr('data-testid', '')}"
-    drawn = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", drawn).lower()
-    return "✓" if _TICK.search(drawn) else "✗" if _CROSS.search(drawn) else None
-
-
 def _name_tab_panels(body: Element, index: NameIndex) -> None:
     """Panels are read one after another, so each needs its tab's name above it."""
-    for tab_list in body.select(index.narrow("[role=tablist], .tabbed-labels")):
-        tabs = tab_list.select("[role=tab], .tabbed-labels > label")
+    for tab_list in body.select(index.narrow(_TAB_LISTS)):
+        tabs = tab_list.select(_TABS)
         panels = _panels_near(tab_list)
         if len(panels) == len(tabs) and not tab_list.select_one("[role=tabpanel], pre"):
             for tab, panel in zip(tabs, panels, strict=True):
@@ -163,7 +154,7 @@ def _panels_near(tab_list: Element) -> list[Element]:
     for holder in islice(tab_list.ancestors, 3):
         if not has_few_children(holder, _MAX_TABS):
             break
-        if panels := holder.select("[role=tabpanel], .tabbed-block"):
+        if panels := holder.select("[role=tabpanel], .tabbed-block, .tab-pane"):
             return panels
     return []
 
