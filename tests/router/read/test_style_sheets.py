@@ -45,6 +45,8 @@ def linking(site, url, inside):
             "~~1 499 kr~~",
             "~~1 299",
         ),
+        ("<p><span class=k1>$49</span> a head <span class=k2>Free</span>", STRIKES, "~~$49~~", "~~Free"),
+        ("<p>It held 10<span class=u>8</span> cells.", ".u{vertical-align:super}", "10^8", "108"),
         ("<p class=a>In stock</p><p class=b>Sold out</p>", ".b{display:none}", "In stock", "Sold out"),
         (
             "<div data-open=no><p class=door-open>Walk in</p><p class=door-closed>Ring first</p></div>",

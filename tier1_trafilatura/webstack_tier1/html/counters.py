@@ -20,7 +20,6 @@ _PIECE = re.compile(
     r"""|"(?P<double>[^"]{0,40})"|'(?P<single>[^']{0,40})'"""
 )
 _STYLE = re.compile("|".join(LIST_STYLES))
-_ESCAPE = re.compile(r"\\0{0,2}([0-9a-cA-C]?[0-9a-fA-F]{1,3}) ?")
 _LINES_OF_CODE = "pre, code, [class*=code i], [class*=highlight i], [class*=gutter i]"
 _MAX_SELECTORS = 60
 _MAX_LEVELS = 8
@@ -84,12 +83,12 @@ def _change(nested: list[tuple[Node | None, int]], change: str, number: str, ele
 
 def _text(content: str, counters: Counters, around: set[Node]) -> str:
     """Empty if a counter is unknown: a sheet that we have not read may be counting it."""
+    if _PIECE.sub("", content).strip():
+        return ""  # Such as a style that a variable holds.
     text = ""
     for piece in list(_PIECE.finditer(content))[:_MAX_LEVELS]:
         if not piece["name"]:
-            text += _ESCAPE.sub(
-                lambda escape: chr(int(escape[1], 16)), piece["double"] or piece["single"] or ""
-            )
+            text += css.unescape(piece["double"] or piece["single"] or "")
             continue
         values = [value for _, value in _in_scope(counters[piece["name"]], around)][-_MAX_LEVELS:]
         if not values or values == [0]:

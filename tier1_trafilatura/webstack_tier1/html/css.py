@@ -1,26 +1,34 @@
 """The rules of a page's style sheets that hold on a wide screen, and which of two rules wins."""
 
 import re
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import islice, product
 from typing import NamedTuple
 
 from turbohtml import Document, Element
 
 LINKED = "link[href]:is([rel~=stylesheet i]:not([rel~=alternate i], [disabled]), [rel=preload][as=style])"
 
+_OWN = "style:not(noscript *, template *)"
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
 _WIDTH = re.compile(r"\(\s*(?:(min|max)-width\s*:|width\s*([<>])=?)\s*(\d+(?:\.\d+)?)(px|r?em)\s*\)")
 _PLAIN_MEDIA = re.compile(r"only|screen|all|and|\s")
 _SCREEN_PIXELS = 1280
+_MAX_NESTED = 12
+_MAX_NESTED_CHARS = 200
 # No state that a pointer, a script or a click would change.
 _STATIC = re.compile(
     r"""(?!.*no-?js)(?:[\w\s.#>+~*-]|\\[:/.!]|\[[\w\s=~^$*'"-]+\]|:(?:first|last|nth|only)-[\w-]+(?:\(\w+\))?"""
-    r"|:not\((?:[.#][\w-]+|:(?:first|last)-child)\)(?!.*[\s>])){1,200}+"
+    r"|:(?:is|where)\([\w\s.#,>-]+\)|:not\((?:[.#][\w-]+|:(?:first|last)-child)\)(?!.*[\s>])){1,200}+"
 )
-_ATTRIBUTE = re.compile(r"\[[^\]]*\]|:not\([^)]*\)")
+_ATTRIBUTE = re.compile(r"\[[^\]]*\]|:(?:not|is|where)\([^)]*\)")
+_WEIGHTLESS = re.compile(r":where\([^)]*\)|:is|,[^)]*")
+_SELECTOR = re.compile(r"(?:[^,()]++|\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)?|\))++")
 NAME = re.compile(r"[.#](?:[\w-]|\\[:/.!])+")
 _TAG = re.compile(r"(?:^|[\s>+~])[a-zA-Z]")
+_ESCAPE = re.compile(r"\\([0-9a-fA-F]{1,6}) ?")
 
 Rank = tuple[bool, int, int, int, int]
 """Of a selector in the cascade. The highest wins."""
@@ -36,12 +44,31 @@ class Rule(NamedTuple):
     """A layer always holds, but any other rule beats it."""
 
     def selectors(self) -> list[str]:
-        return [each.strip() for each in self.head.rpartition(";")[2].split(",")]
+        return _split(self.head)
 
     def rank(self, selector: str, *, is_important: bool = False) -> Rank:
+        selector = _WEIGHTLESS.sub("", selector)
         classes = selector.count(".") + selector.count("[") + selector.count(":")
         classes -= selector.count(":not") + selector.count("\\:")
         return is_important, selector.count("#"), classes, len(_TAG.findall(selector)), self.order
+
+
+class _Group(NamedTuple):
+    """What the braces around a rule say of it."""
+
+    holds: bool | None = True
+    is_layered: bool = False
+    parent: str = ""
+    """The selectors of the rule in which it is nested."""
+
+    def within(self, opening: str) -> "_Group":
+        head = opening.rpartition(";")[2].strip()
+        if not head.startswith("@"):
+            return self._replace(parent=_nested(head, self.parent) if self.parent else head or "@")
+        if (head := head.lower()).startswith("@layer"):
+            return self._replace(is_layered=True)
+        holds = _applies(head[6:]) if head.startswith("@media") else None
+        return self._replace(holds=False if False in (self.holds, holds) else self.holds and holds)
 
 
 def read_rules(
@@ -49,24 +76,35 @@ def read_rules(
 ) -> list[Rule]:
     """`linked` gives the sheet at an address. `wanted` picks rules by their declarations."""
     rules: list[Rule] = []
-    own = "style:not(noscript *, template *)"
-    for holder in filter(is_for_screens, tree.select(f"{own}, {LINKED}" if linked else own)):
+    for holder in filter(is_for_screens, tree.select(f"{_OWN}, {LINKED}" if linked else _OWN)):
         css = linked(holder.attr("href") or "") if linked and holder.tag == "link" else holder.text
-        groups: list[bool | None] = []
-        layers: list[bool] = []
+        groups = [_Group()]
         # Each part is a rule, after any groups such as @media that open there, or else a group's end.
         for part in _COMMENT.sub("", css).split("}")[:-1]:
             if "{" not in part:
-                del groups[-1:], layers[-1:]
+                del groups[max(len(groups) - 1, 1) :]
                 continue
-            *openings, head, declarations = part.split("{")
-            for opening in openings:
-                group = opening.rpartition(";")[2].strip().lower()
-                layers.append(group.startswith("@layer"))
-                groups.append(_applies(group[6:]) if group.startswith("@media") else layers[-1] or None)
-            if False not in groups and wanted(declarations):
-                rules.append(Rule(head, declarations, len(rules), None not in groups, True in layers))
+            *openings, head, declarations = pieces = part.split("{")
+            for opening, inside in zip(openings, pieces[1:], strict=False):
+                groups.append(group := groups[-1].within(opening))
+                if group.parent and group.holds is not False and wanted(own := inside.rpartition(";")[0]):
+                    rules.append(Rule(group.parent, own, len(rules), bool(group.holds), group.is_layered))
+            if (group := groups[-1]).holds is not False and wanted(declarations):
+                head = _nested(head, group.parent) if group.parent else head
+                rules.append(Rule(head, declarations, len(rules), bool(group.holds), group.is_layered))
     return rules
+
+
+def _split(head: str) -> list[str]:
+    """A comma within parentheses, as in `:not(.a, .b)`, parts no selectors."""
+    head = head.rpartition(";")[2]
+    return [each.strip() for each in (_SELECTOR.findall(head) if "(" in head else head.split(","))]
+
+
+def _nested(head: str, parent: str) -> str:
+    pairs = islice(product(_split(parent), _split(head)), _MAX_NESTED)
+    joined = (inner.replace("&", outer, 1) if "&" in inner else f"{outer} {inner}" for outer, inner in pairs)
+    return ",".join(each for each in joined if len(each) <= _MAX_NESTED_CHARS) or "@"
 
 
 def is_for_screens(holder: Element) -> bool:
@@ -88,6 +126,16 @@ def _query_applies(query: str) -> bool | None:
         if (float(number) * (1 if unit == "px" else 16) <= _SCREEN_PIXELS) != (bound == "min" or sign == ">"):
             return False
     return False if "print" in query else None if _PLAIN_MEDIA.sub("", _WIDTH.sub("", query)) else True
+
+
+def unescape(string: str) -> str:
+    """What cannot be printed, such as a break or an icon font's glyph, becomes a space."""
+
+    def character(escape: re.Match[str]) -> str:
+        meant = chr(min(int(escape[1], 16), sys.maxunicode))
+        return meant if meant.isprintable() else " "
+
+    return _ESCAPE.sub(character, string)
 
 
 def is_static(selector: str) -> bool:

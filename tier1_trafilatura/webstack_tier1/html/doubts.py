@@ -4,12 +4,14 @@ Few pages have one, so only those pay for the download of their sheets.
 """
 
 import re
+from collections import defaultdict
 from functools import lru_cache
+from itertools import islice
 from typing import cast
 from urllib.parse import urlsplit
 
 import re2
-from turbohtml import Element, Text
+from turbohtml import Element, Node, Text
 
 from webstack_common.markdown import without_link_targets
 from webstack_common.styles import StyleDoubt
@@ -18,6 +20,7 @@ from webstack_tier1.html.copies import screen_of
 from webstack_tier1.html.dom import child_elements, has_few_children, names
 from webstack_tier1.html.hidden import WIDE_SCREEN
 from webstack_tier1.html.lists import OWN_MARK
+from webstack_tier1.html.looks import POWER
 from webstack_tier1.html.name_index import with_any_word
 from webstack_tier1.html.notation import CURRENCY
 from webstack_tier1.html.page import ParsedPage
@@ -47,8 +50,13 @@ _TWO_PRICES = (
     re.compile(rf"(?<![\d.,¤]){_AMOUNT}\s?¤{_GAP}{_AMOUNT}\s?¤"),
 )
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
-_ENDS_IN_A_NUMBER = re.compile(r"(?<![$€£\d])\d{1,3}$")
-_POWER = re.compile(r"[-−–+]?\d\d?")
+_TWO_PRICES_SIGN = "two prices stand side by side, and one may be struck out"
+_MAX_VALUE_CHARS = 20
+_FREE = "(?i:free|gratis|gratuit|kostenlos|無料|免费)"
+_VALUE = re.compile(rf"\d|^{_FREE}")
+_WHOLE_PRICE = re.compile(rf"{CURRENCY} ?\d[\d.,]*|\d[\d.,\s]*{CURRENCY}|{_FREE}!?")
+_ENDS_IN_A_PRICE = re.compile(r"[$€£]\d+$")
+_NEGATIVE = re.compile(r"(?<![a-z])(?:neg(?:ative)?|minus)(?![a-z])", re.I)
 _RECAST = names("div p section table ul dl")
 _STYLED_NEIGHBOUR = "[class] + :is(div, p, span, section, table, ul, dl, time)[class]"
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+")
@@ -94,14 +102,14 @@ def sign_in_tree(page: ParsedPage, kept: Element) -> str | None:
         return None
     if _has_variants(kept) or _has_a_telling_name(kept):
         return "some of its text may be hidden or struck out"
-    if _has_a_styled_digit(kept):
-        return "a digit that stands in a number may be its power or its index"
-    return "a list may be numbered in another way" if _cites_other_marks(kept) else None
+    if _cites_other_marks(kept):
+        return "a list may be numbered in another way"
+    return _sign_in_numbers(kept)
 
 
 def find_style_doubt(page: ParsedPage, markdown: str, sign: str | None) -> StyleDoubt | None:
     if not page.rendered and _has_two_prices(markdown):
-        sign = "two prices stand side by side, and one may be struck out"
+        sign = _TWO_PRICES_SIGN
     return StyleDoubt(urls=urls, sign=sign) if sign and (urls := _unread_sheets(page)) else None
 
 
@@ -130,9 +138,7 @@ def _has_two_prices(markdown: str) -> bool:
 def _has_variants(kept: Element) -> bool:
     """Two neighbours, styled apart, that say nearly the same or the opposite."""
     for second in kept.select(_STYLED_NEIGHBOUR)[:_MAX_PAIRS]:
-        first = second.previous_sibling
-        if first is not None and not isinstance(first, Element) and not first.text.strip():
-            first = first.previous_sibling
+        first = next((each for each in islice(second.previous_siblings, 4) if each.text.strip()), None)
         if (
             isinstance(first, Element)
             and (first.tag == second.tag or {first.tag, second.tag} <= _RECAST)
@@ -158,7 +164,7 @@ def _are_variants(first: Element, second: Element) -> bool:
         if is_out[0] != is_out[1] and _AVAILABLE.search(other if is_out[0] else one):
             return True
         shape = _NUMBER.sub("0", one)
-        if one != shape and len(shape) > 2 and shape == _NUMBER.sub("0", other):
+        if one != shape and (len(shape) > 2 or second.closest("td")) and shape == _NUMBER.sub("0", other):
             return True
     words, others = (set(" ".join(each.strings).lower().split()) for each in (first, second))
     fewest, most = sorted((len(words), len(others)))
@@ -203,16 +209,30 @@ def _has_a_telling_name(kept: Element) -> bool:
     )
 
 
-def _has_a_styled_digit(kept: Element) -> bool:
+def _sign_in_numbers(kept: Element) -> str | None:
+    """Of those that have an element and a class of their own."""
+    prices: dict[Node | None, set[str | None]] = defaultdict(set)
     for piece in kept.select("span[class]:not(pre *, code *, :has(*))")[:_MAX_PAIRS]:
-        before = piece.previous_sibling
-        if (
-            type(before) is Text
-            and _ENDS_IN_A_NUMBER.search(before.data[-4:])
-            and _POWER.fullmatch(piece.text)
-        ):
-            return True
-    return False
+        if not (len(text := piece.text.strip()) <= _MAX_VALUE_CHARS and _VALUE.search(text)):
+            continue
+        if POWER.fullmatch(text) and _is_a_number(piece.previous_sibling, -1):
+            return "a digit that stands in a number may be its power or its index"
+        if text.isdecimal() and _is_a_number(piece.next_sibling, 0):
+            return "the first digits of a number may be hidden"
+        if text[0].isdecimal() and _NEGATIVE.search(piece.attr("class") or ""):
+            return "a number may lack its sign"
+        if _WHOLE_PRICE.fullmatch(text):
+            prices[piece.parent].add(piece.attr("class"))
+    return _TWO_PRICES_SIGN if any(len(styles) == 2 for styles in prices.values()) else None
+
+
+def _is_a_number(node: Node | None, edge: int) -> bool:
+    """Whether it is bare text with a digit at that edge. After a currency, that is a price with its cents."""
+    return (
+        type(node) is Text
+        and node.data[edge:][:1].isdecimal()
+        and not _ENDS_IN_A_PRICE.search(node.data[-8:])
+    )
 
 
 def _cites_other_marks(kept: Element) -> bool:

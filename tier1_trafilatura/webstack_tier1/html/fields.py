@@ -7,7 +7,7 @@ from turbohtml import Element, Text
 
 from webstack_tier1.html.dom import ANY_BLOCK, VALUE_MARK, has_few_children, in_sentence, label, make, plain
 from webstack_tier1.html.name_index import NameIndex
-from webstack_tier1.html.notation import ANY_PRICE
+from webstack_tier1.html.notation import ANY_PRICE, CURRENCY
 
 _SHOWN_INPUT = (
     "input[value]:not([type=hidden], [type=password], [type=search], [type=checkbox], [type=radio], "
@@ -22,6 +22,7 @@ _STEERING = re.compile(
 )
 _PRICED_CHOICE = re.compile(r"categor|quantity|qty|countr", re.I)
 _FILTER = re.compile(r"price|filter|range|budget", re.I)
+_PRICE_RANGE = re.compile(rf"{CURRENCY}\d[\d.,]* ?(?:to|[-–]) ?{CURRENCY}\d")
 _VARIANT = re.compile(r"variant|variation|attribute|options?\[|group\[", re.I)
 _MAX_OPTIONS = 60
 _MIN_COPIED_CHARS = 15
@@ -50,6 +51,7 @@ _STAR_LIGATURES = {"star": "full", "star_half": "half", "star_border": "empty", 
 _SCORE_CLASS = re.compile(r"(?<!\S)(?:[a-z]+[-_]+){0,2}(?:rating|stars?|rated)[-_]*(\d{1,3})(?!\S)", re.I)
 _SCORE_WORDS = ("zero", "one", "two", "three", "four", "five")
 _SCORE_NAME = re.compile(r"(?<![a-z])(?:bubble_|(?:rating|stars?)[-_]+(?=\d[-_]))([0-5])[-_]?([05])(?!\S)")
+_GAUGES = ("img", "meter", "progressbar")
 _VOTE = "input, button, a"
 _STARS = "[class*=rating i], [class*=stars i]"
 _SCORE_VARIABLE = re.compile(r"--(?:[\w-]*(?:rating|score)|stars|value|percent)\s*:\s*(\d[\d.]*%?)")
@@ -80,6 +82,7 @@ def rewrite_fields(body: Element, index: NameIndex) -> None:
             (named := _label_of(choice))
             and ANY_PRICE.search(named.text)
             and not _FILTER.search(choice.attr("name") or "")
+            and not _PRICE_RANGE.search(named.text)
         ):
             named.tag, named.attrs[VALUE_MARK] = "div", ""
     for gauge in body.select(":is(meter, progress)[value]"):
@@ -100,7 +103,11 @@ def rewrite_fields(body: Element, index: NameIndex) -> None:
 def _label_of(choice: Element) -> Element | None:
     after = next((each for each in islice(choice.next_siblings, 2) if isinstance(each, Element)), None)
     named = choice.closest("label") or (after if after is not None and after.tag == "label" else None)
-    return None if choice.closest(f"{_SITES_OWN}, aside, [class*=filter i], [class*=facet i]") else named
+    return (
+        None
+        if choice.closest(f"{_SITES_OWN}, aside, [class*=filter i], [class*=facet i], [class*=refine i]")
+        else named
+    )
 
 
 def _steers(field: Element) -> bool:
@@ -183,7 +190,7 @@ def _rewrite_rating(rating: Element) -> None:
     is_named = _RATING_NAME.search(
         f"{label(rating)} {rating.attr('alt', '')} {rating.attr('aria-label', '')}"
     )
-    is_drawn = "★" in rating.text or (rating.tag not in ("svg", "img") and rating.attr("role"))
+    is_drawn = "★" in rating.text or (rating.tag not in ("svg", "img") and rating.attr("role") in _GAUGES)
     if not (is_named or is_drawn):
         return
     stated = (

@@ -18,6 +18,8 @@ _CROSSES = ", ".join(
     f"li [class*={name}]"
     for name in ("times", "xmark", "cross", "close", "i-x", "e-x", "n-x", "r-x", "x-mark")
 )
+# Alone, `no` may be a row's number, or a name that a bundler made up.
+_LACKING = "li.no, li.not-included, li.excluded, li.unavailable, li.not-available"
 _FALLS = ", ".join(
     f":is(i, svg, span)[class*={name}]"
     for name in ("caret-down", "arrow-down", "trending-down", "trend-down")
@@ -34,6 +36,10 @@ def rewrite_icons(body: Element, index: NameIndex) -> None:
         is_a_cross = icon.matches(_ICON) and not icon.closest("a, button") and _drawn_sign(icon) == "✗"
         if item and is_a_cross and _opens(icon, item):
             icon.replace_with(Text("✗ "))
+    for item in body.select(index.narrow(_LACKING))[:_MAX_ICONS]:
+        is_sure = not item.has_class("no") or (item.parent and item.parent.select_one("li.yes"))
+        if is_sure and not item.select_one("a, s, del") and item.text.strip()[:1].isalnum():
+            item.insert(0, Text("✗ "))
     for icon in body.select(index.narrow(_FALLS))[:_MAX_ICONS]:
         line = icon.parent
         is_change = line is not None and not icon.text.strip() and _CHANGE.fullmatch(line.text)

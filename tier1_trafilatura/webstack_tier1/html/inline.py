@@ -6,7 +6,7 @@ from itertools import islice
 from turbohtml import Element, Text
 
 from webstack_tier1.html.anchors import MARK_START
-from webstack_tier1.html.dom import ANY_BLOCK, ANY_HEADING, label, plain
+from webstack_tier1.html.dom import ANY_BLOCK, ANY_HEADING, in_sentence, label, plain
 from webstack_tier1.html.formulas import TEX_TAG
 from webstack_tier1.html.links import Resolver
 
@@ -15,6 +15,7 @@ _DECORATION = re.compile(r"avatar|(?<![a-z])icon|logo|spinner|spacer|placeholder
 _FILE_NAME = re.compile(r"\S+\.(?:png|jpe?g|gif|webp|svg|avif)|image|img|photo|picture|[\d\W_]+", re.I)
 _IMAGE_FILE = re.compile(r"\.(?:png|jpe?g|gif|webp|svg|avif)\b", re.I)
 _MIN_IMAGE_PIXELS = 50
+_GRADE = re.compile(r"[A-G]\+*|\d\d?\+|PG(?:-13)?|[✓✔✗✘✅❌]")
 _MAX_ALT_CHARS = 300
 _MAX_LOOK_BACK = 6
 # Only what a Markdown reader would take for syntax. TeX that the page left for a script stays as it is.
@@ -71,7 +72,8 @@ def rewrite_images(body: Element, resolver: Resolver, *, targets: bool) -> None:
     seen = set()
     for image in body.select("img"):
         alt = " ".join((image.attr("alt") or "").split())[:_MAX_ALT_CHARS]
-        if alt and ("emoji" in label(image) or "smil" in label(image)):
+        is_a_grade = _GRADE.fullmatch(alt) and in_sentence(image)
+        if alt and (is_a_grade or "emoji" in label(image) or "smil" in label(image)):
             image.replace_with(Text(alt))
             continue
         alt = "" if _FILE_NAME.fullmatch(alt) else alt

@@ -24,6 +24,7 @@ from webstack_tier1.html.dom import ALPINE_PANEL, ANY_HEADING, HEADINGS, names, 
 from webstack_tier1.html.keep_lines import (
     ABOUT_THE_PAGE,
     facts_under_headline,
+    labelled_figures,
     like_kept_lines,
     short_lists,
     stated_facts,
@@ -236,10 +237,6 @@ _RULES = [
     *(shown_values, figures_amid_prose, labelled_values, plans, price_cards),
 ]
 _OUTSIDE_THREADS = [
-    _like_the_prose,
-    _manual,
-    stated_facts,
-    facts_under_headline,
-    short_lists,
-    like_kept_lines,
+    *(_like_the_prose, _manual),
+    *(stated_facts, facts_under_headline, labelled_figures, short_lists, like_kept_lines),
 ]

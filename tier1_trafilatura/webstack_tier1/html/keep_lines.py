@@ -13,10 +13,12 @@ ABOUT_THE_PAGE = re.compile(
     r"\bmin(?:ute)?s?\b.{0,6}(?:read|lect)"
     r"|lese(?:zeit|dauer)|read(?:ing)? time|comment|kommentar|view(?:s|ed)"
     r"|shares|likes|\bago\b|posted|published|updated|edited|(?:^|written )by\b|veröffentl|aktualis"
-    r"|publi[éz]|stand:|时间|^\d+ ?/ ?\d+$|^[\d\W]+$|page \d|photo|foto|image|来源|发布|编辑",
+    r"|publi[ézk]|erschienen|stand:|条评论|letture"
+    r"|时间|^\d+ ?/ ?\d+$|^[\d\W]+$|page \d|photo|foto|image|来源|发布|编辑",
     re.I,
 )
 _DATE = re.compile(r"(?<![\d.,$€£])(?:19|20)\d\d(?![.,]?\d{3}|\d)|\d:\d\d")
+_TALLY = re.compile(r"\d (?:total )?(?:reviews|votes)")
 _LABEL = re.compile(r"[^\d:]{3,30}: ")
 _OF_A_PICTURE = names("<figure> <figcaption> caption image photo video media")
 _OF_THE_PAGE = _OF_A_PICTURE | names("date time published posted updated dateline timestamp")
@@ -46,6 +48,18 @@ def facts_under_headline(article: Article) -> Iterator[int]:
             yield number
 
 
+def labelled_figures(article: Article) -> Iterator[int]:
+    """A number and its name, each in a block, between the headline and the text."""
+    for box in article.lacking:
+        if box.end - box.start == 2 and box.end <= article.prose[0] + 1 and article.words(box) <= _MAX_ITEMS:
+            blocks = article.blocks[box.start : box.end]
+            line = " ".join(block.text for block in blocks)
+            is_pair = sum(bool(_DIGIT.search(block.text)) for block in blocks) == 1
+            is_of_the_page = ABOUT_THE_PAGE.search(line) or _DATE.search(line) or box.names & _OF_THE_PAGE
+            if is_pair and not (is_of_the_page or article.link_share(box) or any(map(is_plug, blocks))):
+                yield from article.inside(box)
+
+
 def short_lists(article: Article) -> Iterator[int]:
     """With some of a few short items gone, the others would pass for the whole."""
     for box in article.lacking:
@@ -65,7 +79,8 @@ def like_kept_lines(article: Article) -> Iterator[int]:
     for numbers in kinds.values():
         count = sum(article.kept[number] for number in numbers)
         if count and count * 3 >= len(numbers):
-            yield from (number for number in numbers if _DIGIT.search(article.blocks[number].text))
+            texts = {number: article.blocks[number].text for number in numbers}
+            yield from (n for n, text in texts.items() if _DIGIT.search(text) and not _TALLY.search(text))
 
 
 def _is_prose(article: Article, box: Box) -> bool:
@@ -76,11 +91,15 @@ def _states_a_fact(article: Article, box: Box) -> bool:
     blocks = article.blocks[box.start : box.end]
     return (
         box.tag not in HEADINGS
-        and any(map(_is_a_fact, blocks))
+        and 3 * sum(map(_is_a_fact, blocks)) >= len(blocks)
         and box.names.isdisjoint(_OF_THE_PAGE)
-        and all(block.link_chars == block.jump_chars and not is_plug(block) for block in blocks)
+        and not any(_leads_away(block) or is_plug(block) for block in blocks)
         and not box.element.select_one("img, figure, input, iframe")
     )
+
+
+def _leads_away(block: Block) -> bool:
+    return block.link_chars > block.jump_chars and not block.href.startswith("tel:")
 
 
 def _is_a_fact(block: Block) -> bool:

@@ -43,6 +43,7 @@ _TELLING = names(
     "greek roman -top- price preis prix precio prezzo preco prijs"
 )
 _AMOUNT = re.compile(r"[-+−]?[$€£¥]? ?\d[\d., ]*[^\d\s]{0,3}")
+POWER = re.compile(r"[-−–+]?\d\d?")
 _MAX_PRICE_CHARS = 40
 _MAX_SCRIPT_CHARS = 12
 
@@ -65,7 +66,7 @@ def apply_looks(body: Element, classes: dict[str, list[Element]], sheet: Sheet) 
         elif _USUAL_PRICE.search(listed):
             looks.update({price: "s" for price in elements if _is_undercut(price)})
     for element in body.select(
-        "[style*=through], [style*=vertical-align], [style*=list-style], [style*=relative]"
+        "[style*=through i], [style*=vertical-align i], [style*=list-style i], [style*=relative i]"
     ):
         if look := look_of(element.attr("style") or ""):
             looks[element] = look
@@ -77,6 +78,9 @@ def apply_looks(body: Element, classes: dict[str, list[Element]], sheet: Sheet) 
 def _write_sign(element: Element, sign: str, *, is_before: bool) -> None:
     """Beside a number or a line of code. Elsewhere it is a bullet, a separator or a toggle."""
     text = element.text.strip()
+    if len(sign) > 1 or sign in "✗✘✕❌":
+        _write_words(element, sign, is_before=is_before)
+        return
     if element.matches("li, summary, button, a, dt, time") or sign in (text[:1], text[-1:]):
         return
     edge = text[:1] if is_before else text[-1:]
@@ -90,6 +94,23 @@ def _write_sign(element: Element, sign: str, *, is_before: bool) -> None:
     if belongs:
         holder = (element.select("td")[-1:] or [element])[0] if element.tag == "tr" else element
         holder.insert(0 if is_before else len(holder), Text(sign))
+
+
+def _write_words(element: Element, words: str, *, is_before: bool) -> None:
+    """On a line of text. On a control, an icon or a box of code, they are the site's own labels."""
+    text = element.text.strip()
+    if words.startswith("attr("):  # A unit or a currency. Beside words, it is mostly a tooltip.
+        words = (element.attr(words[5:-1]) or "").strip() if _AMOUNT.fullmatch(text) else ""
+    if (
+        not (words and text)
+        or len(words) > _MAX_PRICE_CHARS
+        or words in text
+        or element.select_one(ANY_BLOCK)
+    ):
+        return
+    if not element.closest("a, button, label, summary, pre, code, abbr, sup, td[data-label], td[data-title]"):
+        gap = " " * (is_before or words[0].isalnum() or words[0] in "(–—-")
+        element.insert(0 if is_before else len(element), Text(words + gap if is_before else gap + words))
 
 
 def _is_replaced(price: Element) -> bool:
@@ -126,6 +147,9 @@ def _apply(element: Element, look: str) -> None:
         if element.tag in ("ol", "li") or (element.tag == "ul" and not element.attr("type")):
             element.attrs["type"] = look
             element.tag = "li" if element.tag == "li" else "ol"
+    elif look == "raised":  # Icons and badges are nudged up too.
+        if POWER.fullmatch(element.text):
+            _apply(element, "sup")
     elif look == "s":
         lines = [each for each in element.select(ANY_BLOCK) if not each.select_one(ANY_BLOCK)]
         for line in lines or [element]:

@@ -182,6 +182,8 @@ def _is_cents(piece: Element, text: str, before: str) -> bool:
 def _is_another_number(piece: Element) -> bool:
     """Digits of one number may each have an element, but all of one kind."""
     before, listed = piece.previous_sibling, piece.attr("class")
+    if piece.select_one("sup, sub"):
+        return False
     if isinstance(before, Element) and listed and before.attr("class"):
         return listed.split()[:1] != (before.attr("class") or "").split()[:1]
     return piece.tag == "small" or bool(_COUNTER.search(listed or ""))

@@ -30,8 +30,18 @@ _COUNTED_IN = re.compile(rf"list-style(?:-type)?\s*:[^;}}]*?({'|'.join(LIST_STYL
 # Small type that is moved up or down by hand.
 _SMALL = re.compile(r"font-size\s*:\s*(?:0?\.[4-8]\d*r?em|[4-8]\d(?:\.\d+)?%|smaller|x+-small)")
 _MOVED = re.compile(r"(?<![\w-])(top|bottom)\s*:\s*(-?)0?\.[2-9]\d*em|vertical-align\s*:\s*(?:text-)?top")
-# A sign, a currency or a decimal mark that a style writes beside an element's text.
-_SIGN = re.compile(r"""content(?<![\w-].{7})\s*:\s*["']([-+−$€£¥%.,/]|\\0*(?:2212|2b|2d|20ac|a3)) ?["']""")
+_RAISED = re.compile(
+    r"(?:vertical-align\s*:|t(?<![\w-].)op\s*:\s*-)\s*(?:[3-9](?:\.\d+)?p[xt]|0?\.[3-9]\d*em)"
+)
+# What a style writes beside an element's text: a sign, a unit, a few words, or an attribute's value.
+_CONTENT = re.compile(
+    r"""content(?<![\w-].{7})\s*:\s*(?:(attr\([\w-]+\))|"([^"]{1,40})"|'([^']{1,40})')\s*(?:[;!]|$)"""
+)
+_SAYS_SOMETHING = re.compile(r"[-+−–$€£¥%.,/✗✘✕❌]$|[(°]?[^\W\d_]")
+# Such text is a tooltip, a ribbon or an icon's ligature.
+_OUT_OF_LINE = re.compile(r"opacity\s*:\s*0(?![.\d])|position\s*:\s*(?:absolute|fixed)|font(?:-family)?\s*:")
+_PSEUDO = re.compile(r"(.*?)::?(before|after)")
+_REWRITES = re.compile(r"content(?<![\w-].{7})\s*:|display\s*:\s*none")
 _AT_A_CLICK = re.compile(r":checked|:target")
 _MAX_LOOK_RULES = 100
 _RULES_PER_NAME = 40
@@ -69,11 +79,9 @@ class Sheet:
             static = filter(css.is_static, rule.selectors())
             self._looks += [(rule.rank(selector), selector, effect.look) for selector in static]
         if effect.sign:
-            sign = chr(int(effect.sign[1:], 16)) if effect.sign.startswith("\\") else effect.sign
             for selector in rule.selectors():
-                subject, _, side = selector.rpartition(":")
-                if side in ("before", "after") and css.is_static(subject := subject.rstrip(":")):
-                    self._looks.append((rule.rank(subject), subject, f"{side} {sign}"))
+                if (pseudo := _PSEUDO.fullmatch(selector)) and css.is_static(subject := pseudo[1]):
+                    self._looks.append((rule.rank(subject), subject, f"{pseudo[2]} {effect.sign}"))
         if effect.hides is not None and not rule.is_layered:
             for selector in filter(css.is_static, rule.selectors()):
                 for name in css.subject_names(selector):
@@ -104,9 +112,17 @@ class Sheet:
         ]
 
     @cached_property
-    def _unstriking(self) -> list[tuple[Rank, str]]:
-        plain = (rule for rule in self._rules if rule.is_sure and _NOT_STRUCK.search(rule.declarations))
-        return [(rule.rank(each), each) for rule in plain for each in rule.selectors() if css.is_static(each)]
+    def _undoing(self) -> dict[str, list[tuple[Rank, str]]]:
+        """Rules that take away a strike, or write something else before or after an element."""
+        undoing: dict[str, list[tuple[Rank, str]]] = defaultdict(list)
+        for rule in (rule for rule in self._rules if rule.is_sure):
+            if "decoration" in rule.declarations and _NOT_STRUCK.search(rule.declarations):
+                undoing["s"] += [(rule.rank(each), each) for each in rule.selectors() if css.is_static(each)]
+            if (":before" in rule.head or ":after" in rule.head) and _REWRITES.search(rule.declarations):
+                for pseudo in filter(None, map(_PSEUDO.fullmatch, rule.selectors())):
+                    if css.is_static(pseudo[1]):
+                        undoing[pseudo[2]].append((rule.rank(pseudo[1]), pseudo[1]))
+        return undoing
 
     def looks(self, body: Element, classes: set[str]) -> Iterator[tuple[Element, str]]:
         """`classes` are those that the page uses. Most rules name others. The strongest rule comes last.
@@ -120,9 +136,8 @@ class Sheet:
         used = sorted(rule for rule in self._looks if is_used(rule[1]))[-_MAX_LOOK_RULES:]
         for rank, selector, look in used:
             found = list(css.select(body, selector))
-            stronger = (
-                [each for above, each in self._unstriking if above > rank] if found and look == "s" else []
-            )
+            rivals = self._undoing.get(look.partition(" ")[0], []) if found else []
+            stronger = [each for above, each in rivals if above > rank]
             undoing = list(filter(is_used, stronger))[:_MAX_LOOK_RULES]
             yield from ((each, look) for each in found if not any(css.matches(each, one) for one in undoing))
 
@@ -150,7 +165,11 @@ def _may_matter(declarations: str) -> bool:
         "display" in declarations
         or "font-size" in declarations
         or "variant-position" in declarations
-        or ("content" in declarations and ("'" in declarations or '"' in declarations))
+        or (
+            "content" in declarations
+            and ("'" in declarations or '"' in declarations or "none" in declarations)
+        )
+        or "attr(" in declarations
         or "visib" in declarations
         or "clip" in declarations
         or "list-style" in declarations
@@ -164,11 +183,23 @@ def _may_matter(declarations: str) -> bool:
 @lru_cache(maxsize=4096)  # One page may have thousands, and each is asked about twice.
 def _effect_of(declarations: str) -> _Effect:
     lowered = declarations.lower()
-    sign = _SIGN.search(lowered) if "content" in lowered else None
+    sign = _written_by(declarations) if "content" in declarations else None
     # On a wrapper, a size of nothing only closes gaps.
     hides = "" if HIDES.search(lowered) else ":not(:has(*))" if _NO_SIZE.search(lowered) else None
     is_important = "!" in lowered and bool(_IMPORTANT.search(lowered))
-    return _Effect(look_of(lowered), sign and sign[1], hides, bool(SHOWS.search(lowered)), is_important)
+    return _Effect(look_of(lowered), sign, hides, bool(SHOWS.search(lowered)), is_important)
+
+
+def _written_by(declarations: str) -> str | None:
+    if not (content := _CONTENT.search(declarations)) or HIDES.search(declarations):
+        return None
+    written = css.unescape(content[content.lastindex or 0])
+    if (text := written.strip()) == "–" and written != text:
+        return None  # A dash, and no minus.
+    is_a_sign = len(text) == 1 and not text.isalnum()
+    return (
+        text if _SAYS_SOMETHING.match(text) and (is_a_sign or not _OUT_OF_LINE.search(declarations)) else None
+    )
 
 
 def look_of(declarations: str) -> str | None:
@@ -182,7 +213,11 @@ def look_of(declarations: str) -> str | None:
         return LIST_STYLES[counted[1]]
     if _SMALL.search(declarations) and (moved := _MOVED.search(declarations)):
         return "sub" if moved.groups() in (("top", ""), ("bottom", "-")) else "sup"
-    return None
+    return (
+        "raised"
+        if ("relative" in declarations or "vertical-" in declarations) and _RAISED.search(declarations)
+        else None
+    )
 
 
 def _names(element: Element) -> list[str]:

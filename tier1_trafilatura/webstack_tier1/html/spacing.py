@@ -1,11 +1,12 @@
 """The spaces that a style sheet sets between labels, names and prices, which the HTML writes with none."""
 
 import re
+from itertools import islice
 
 import regex
 from turbohtml import Element, Text
 
-from webstack_tier1.html.dom import BLOCK_TAGS, in_sentence
+from webstack_tier1.html.dom import BLOCK_TAGS, has_few_children, in_sentence
 from webstack_tier1.html.notation import ANY_PRICE
 
 _APART = "a, span, small, time, label, b, strong, s, del, ins, data"
@@ -13,15 +14,20 @@ _APART = "a, span, small, time, label, b, strong, s, del, ins, data"
 _SEAM = regex.compile(
     r".[\p{Ll})%.:!?]\0[\p{Lu}\p{Sc}(].|.[\p{Ll})%]\0\d.?|.?\d\0(?:\p{Lu}\p{Ll}|\p{Sc}.)|[\d\s]\p{Sc}\0\p{Lu}."
 )
-# The same with three characters, between elements that are styled apart.
-_STYLED_SEAM = regex.compile(r".*[\d¼-¾⅐-⅞]\0\p{L}{3}|\p{L}{3}\0\p{L}{3}|.*[*\p{Sc}]\0\(.*")
+# The same with three characters, outside of running text.
+_WORD_SEAM = regex.compile(r".*[\d¼-¾⅐-⅞]\0\p{L}{3}|\p{L}{3}\0\p{L}{3}|.*[*\p{Sc}]\0\(.*")
+_OWN_SPACE = re.compile(r"^[ \xa0]\w|[\w,.][ \xa0]$")
+_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 _STRUCK = "s, del, :has(> :is(s, del):only-child)"
 _SPREADS = re.compile(
     r"(?:^|\s)(?:gap-(?:x-)?[1-9]|space-x-|justify-(?:content-)?(?:between|around)|flex-col)"
 )
 _LABEL = re.compile(r"badge|pill|chip|(?<![a-z])(?:tag|label)(?![a-z])|rounded", re.I)
+_LATER_BADGE = "span:is([class*=badge], [class*=pill], [class*=chip], .tag, .label):not(pre *, code *)"
+_ONE_DIGIT = re.compile(r"digit|char|letter|odometer|flip|tick|count|roll|^\w?\d*$", re.I)
 _HAS_A_SEPARATOR = re.compile(r"\d[.,:/-]\d")
 _MAX_LABEL_CHARS = 40
+_NEAR_RUNS = 3
 
 
 def part_neighbours(body: Element) -> None:
@@ -32,6 +38,12 @@ def part_neighbours(body: Element) -> None:
         after = badge.next_sibling
         if isinstance(after, Text) and after.data[:1].isalnum() and _is_a_label(badge, after.data):
             after.data = f" {after.data}"
+    for badge in body.select(_LATER_BADGE):
+        before = badge.previous_sibling
+        if isinstance(before, Text) and before.data[-1:].isalnum() and badge.text[:1].isalnum():
+            before.data += " "
+    for source in body.select("blockquote cite:first-child"):
+        source.insert_after(Text(" "))
 
 
 def _stand_apart(before: Element, element: Element) -> bool:
@@ -50,13 +62,28 @@ def _stand_apart(before: Element, element: Element) -> bool:
         return True
     if element.closest("p, pre, dt, h1, h2, h3, h4") or not isinstance(line := element.parent, Element):
         return False
-    is_styled_apart = None is not before.attr("class") != element.attr("class") is not None
-    is_a_word_seam = (
-        is_styled_apart and not in_sentence(element) and _STYLED_SEAM.fullmatch(f"{one[-3:]}\0{other[:3]}")
-    )
-    return bool(
-        is_a_word_seam or (other[0].isalnum() and len(one) > 1 and _SPREADS.search(line.attr("class") or ""))
-    )
+    if other[0].isalnum() and len(one) > 1 and _SPREADS.search(line.attr("class") or ""):
+        return True
+    if one.isdecimal() and other.isdecimal():
+        # Scores or drawn numbers, unless they are the wheels of one counter.
+        names = (before.attr("class") or "", element.attr("class") or "", line.attr("class") or "other")
+        is_a_seam = not any(map(_ONE_DIGIT.search, names))
+    elif (
+        one[-1].isalpha() and before.attr("class") == element.attr("class") and not has_few_children(line, 2)
+    ):
+        is_a_seam = False  # Syllables, and no name with its value.
+    else:
+        is_a_seam = bool(
+            _WORD_SEAM.fullmatch(f"{one[-3:]}\0{other[:3]}") or (one in _METHODS and other[0] == "/")
+        )
+    return is_a_seam and not _is_running_text(element)
+
+
+def _is_running_text(piece: Element) -> bool:
+    """An editor cuts a sentence into runs anywhere, even within a word, and the runs carry its spaces."""
+    near = (*islice(piece.previous_siblings, _NEAR_RUNS), piece, *islice(piece.next_siblings, _NEAR_RUNS))
+    texts = (each.text for each in near if isinstance(each, Element))
+    return in_sentence(piece) or any(_OWN_SPACE.search(f"{text[:2]}\0{text[-2:]}") for text in texts)
 
 
 def _are_two_values(one: str, other: str) -> bool:

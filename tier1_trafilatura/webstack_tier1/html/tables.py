@@ -4,7 +4,7 @@ from itertools import zip_longest
 
 from turbohtml import Element, Markdown, Text
 
-from webstack_tier1.html.dom import HEADINGS, cells_of, child_elements, make, plain, rows_of
+from webstack_tier1.html.dom import HEADINGS, cells_of, child_elements, drop, make, plain, rows_of
 from webstack_tier1.html.entries import ROW_MARK
 from webstack_tier1.html.table_notes import note_unfolded
 
@@ -35,6 +35,9 @@ def unfold_layout_tables(body: Element) -> None:
     for cell in body.select("div > :is(td, th)"):
         cell.tag = "span"
         cell.append(Text(" "))
+    for rows in map(rows_of, body.select("table")):
+        if _count_header_rows(rows) == 1:
+            _drop_repeated_headers(rows)
 
 
 def _holds_data(table: Element) -> bool:
@@ -79,6 +82,23 @@ def square_tables(body: Element, style: Markdown) -> None:
             line += [""] * (len(filled) - len(line))
         lines = [Element("tr", children=[make("td", text) for text in line]) for line in grid]
         table.replace_with(Element("table", children=lines))
+
+
+def _drop_repeated_headers(rows: list[Element]) -> None:
+    """On a phone each row becomes a card, so each cell opens with the name of its column."""
+    headers = list(map(plain, cells_of(rows[0])))
+    for row in rows[1:]:
+        repeats = [
+            name
+            for cell, header in zip(cells_of(row), headers, strict=False)
+            if (name := cell.select_one("[class]"))
+            and plain(name).rstrip(": ") == header
+            and plain(cell).startswith(header)
+            and plain(cell) != plain(name)
+        ]
+        if len(repeats) < 2:
+            return
+        drop(repeats)
 
 
 def _count_header_rows(rows: list[Element]) -> int:
