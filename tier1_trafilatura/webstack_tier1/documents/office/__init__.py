@@ -19,6 +19,7 @@ from webstack_tier1.documents.office.opendocument import amend_opendocument
 from webstack_tier1.documents.office.package import Package, local_name
 from webstack_tier1.documents.office.pptx import amend_pptx
 from webstack_tier1.documents.office.rtf import amend_rtf
+from webstack_tier1.documents.office.rtf_asides import with_asides
 from webstack_tier1.documents.office.xlsx import amend_xlsx, join_pieces
 
 MAX_UNPACKED_BYTES = 256 * MIB
@@ -53,7 +54,7 @@ def convert_office(snapshot: Snapshot) -> Document | Failure:
                 metadata, body = _read_metadata(package), _amended(package, amendments)
             markdown = join_pieces(_to_markdown(body))
         elif body.startswith(b"{"):
-            markdown = _to_markdown(body := amend_rtf(body))
+            markdown = _to_markdown(body := with_asides(amend_rtf(body), amendments, _to_markdown))
         else:
             from webstack_tier1.documents.office.binary import read_binary
 

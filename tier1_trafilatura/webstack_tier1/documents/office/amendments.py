@@ -22,6 +22,8 @@ _ANY = re.compile(f"[{RAISE}-{_END_HOLD}]")
 class Amendments:
     headers: list[str] = field(default_factory=list)
     footers: list[str] = field(default_factory=list)
+    asides: list[str] = field(default_factory=list)
+    """What lies over a workbook's cells. It follows the tables, so that a number stays a number."""
     warnings: list[str] = field(default_factory=list)
     cuts: list[str] = field(default_factory=list)
     """Warnings that a limit was reached."""
@@ -40,6 +42,14 @@ class Amendments:
             return text
         return self.hold("[") + text + self.hold(link("", url)[1:])
 
+    def add_cell_comment(self, cell: str, author: str | None, text: str) -> None:
+        if words := text.removeprefix(f"{author}:").split():  # Excel starts a note with its author.
+            self.asides.append(f"{cell}{comment(author, ' '.join(words))}")
+
+    def add_text_box(self, sheet: str, text: str) -> None:
+        if words := text.split():
+            self.asides.append(f"Text box on {sheet}: {' '.join(words)}")
+
     def name_left_out(self, what: str, names: list[str]) -> None:
         if names:
             self.warnings.append(f"Hidden {what} were left out: {listed(names)}.")
@@ -48,6 +58,7 @@ class Amendments:
         parts = [
             *(f"Header: {escape(text)}" for text in dict.fromkeys(self.headers)),
             markdown.strip(),
+            *map(escape, self.asides),
             *(f"Footer: {escape(text)}" for text in dict.fromkeys(self.footers)),
         ]
         return self.resolve("\n\n".join(filter(None, parts)))

@@ -16,6 +16,9 @@ class HiddenColumns:
                 self._ranges.append((first, min(last, LAST_COLUMN)))
         self._all = [at for first, last in self._ranges for at in range(first, last + 1)]
 
+    def __contains__(self, column: int) -> bool:
+        return not self.count_shown(column, column)
+
     def names(self, sheet: str) -> list[str]:
         return [f"{sheet}!{':'.join(dict.fromkeys(map(_letters, ends)))}" for ends in self._ranges]
 
@@ -25,6 +28,10 @@ class HiddenColumns:
 
 def column_of(letters: str) -> int:
     return (26 * (column_of(letters[:-1]) + 1) + ord(letters[-1]) - ord("A")) if letters else -1
+
+
+def cell_name(sheet: str, row: int, column: int) -> str:
+    return f"{sheet}!{_letters(column)}{row + 1}"
 
 
 def _letters(column: int) -> str:

@@ -14,6 +14,7 @@ from webstack_tier1.documents.office.amendments import (
     comment,
 )
 from webstack_tier1.documents.office.opendocument_sheets import edit_sheets
+from webstack_tier1.documents.office.opendocument_text import DRAW, TEXT, text_of
 from webstack_tier1.documents.office.package import (
     Element,
     Package,
@@ -25,8 +26,6 @@ from webstack_tier1.documents.office.package import (
 )
 from webstack_tier1.documents.symbols import spelt_out
 
-_TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
-_DRAW = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
 _RAISED = re.compile(r"super|[1-9]")
 _MAX_STYLE_DEPTH = 20
 
@@ -75,13 +74,13 @@ def amend_opendocument(package: Package, amendments: Amendments) -> None:
         for number in list(shared.iter("{*}page-number", "{*}page-count")):
             put_text(number)
         for margin in shared.iterfind("{*}master-styles/{*}master-page/*"):
-            name, text = local_name(margin), _text(margin)
+            name, text = local_name(margin), text_of(margin)
             if name.startswith(("header", "footer")) and text and attribute(margin, "display") != "false":
                 (amendments.headers if name.startswith("header") else amendments.footers).append(text)
 
 
 def _edit_text(root: Element, styles: _Styles) -> None:
-    for element in list(root.iter(f"{_TEXT}span", f"{_TEXT}p", f"{_TEXT}h", f"{_TEXT}section")):
+    for element in list(root.iter(f"{TEXT}span", f"{TEXT}p", f"{TEXT}h", f"{TEXT}section")):
         if "none" in (styles.value(element, "display"), attribute(element, "display")):
             put_text(element)
         elif local_name(element) == "span":
@@ -92,14 +91,14 @@ def _edit_text(root: Element, styles: _Styles) -> None:
             has_style = styles.value(element, "text-line-through-style")
             if not has_style and styles.value(element, "text-line-through-type") in ("single", "double"):
                 enclose(element, STRIKE, END_STRIKE)
-    for field in list(root.iter(f"{_TEXT}hidden-text", f"{_TEXT}hidden-paragraph")):
+    for field in list(root.iter(f"{TEXT}hidden-text", f"{TEXT}hidden-paragraph")):
         if attribute(field, "is-hidden") == "true":
             parent = field.getparent()
             put_text(parent if parent is not None and local_name(field) == "hidden-paragraph" else field)
     for note in list(root.iter("{*}annotation")):
         parent = note.getparent()
-        if parent is not None and parent.tag.startswith(_TEXT):
-            put_text(note, comment(note.findtext("{*}creator"), _text(note)) + " ")
+        if parent is not None and parent.tag.startswith(TEXT):
+            put_text(note, comment(note.findtext("{*}creator"), text_of(note)) + " ")
     for box in list(root.iter("{*}fieldmark")):
         if (attribute(box, "type") or "").endswith("FORMCHECKBOX"):
             put_text(box, "☒" if any(attribute(each, "value") == "true" for each in box) else "☐")
@@ -111,7 +110,7 @@ def _edit_text(root: Element, styles: _Styles) -> None:
 
 
 def _edit_shapes(content: Element, package: Package) -> None:
-    for shape in list(content.iter(f"{_DRAW}*")):
+    for shape in list(content.iter(f"{DRAW}*")):
         parent = shape.getparent()
         if attribute(shape, "display") == "none" or attribute(shape, "class") == "page-number":
             put_text(shape)
@@ -122,8 +121,8 @@ def _edit_shapes(content: Element, package: Package) -> None:
                 parent[:] = (
                     [] if content.find("{*}body/{*}spreadsheet") is not None else [_boxed(shape, [figures])]
                 )
-        elif parent is not None and parent.tag.startswith(_TEXT) and shape.find(f"{_TEXT}p") is not None:
-            shape.tag = f"{_DRAW}frame"  # Or its text would run on from the last word before it.
+        elif parent is not None and parent.tag.startswith(TEXT) and shape.find(f"{TEXT}p") is not None:
+            shape.tag = f"{DRAW}frame"  # Or its text would run on from the last word before it.
             shape[:] = [_boxed(shape, list(shape))]
 
 
@@ -142,14 +141,13 @@ def _edit_slides(content: Element, styles: _Styles, amendments: Amendments) -> N
             continue
         # A slide of its own, since anydoc puts a slide's title before all else.
         slide.addprevious(marker := like(slide, "page"))
-        marker.append(frame := like(slide, "frame"))
-        frame.append(box := like(slide, "text-box"))
-        etree.SubElement(box, f"{_TEXT}p").text = amendments.hold_slide_marker(number)
+        _add_line(marker, amendments.hold_slide_marker(number))
+        for note in slide.findall("{*}annotation"):
+            _add_line(slide, comment(note.findtext("{*}creator"), text_of(note)).strip())
     amendments.name_left_out("slides", hidden)
 
 
-def _text(element: Element) -> str:
-    for space in element.iter(f"{_TEXT}s", f"{_TEXT}tab", f"{_TEXT}line-break"):
-        space.text = " "
-    paragraphs = ("".join(map(str, each.itertext())) for each in element.iter(f"{_TEXT}p", f"{_TEXT}h"))
-    return " ".join(" ".join(paragraphs).split())
+def _add_line(slide: Element, text: str) -> None:
+    slide.append(frame := like(slide, "frame"))
+    frame.append(box := like(slide, "text-box"))
+    etree.SubElement(box, f"{TEXT}p").text = text

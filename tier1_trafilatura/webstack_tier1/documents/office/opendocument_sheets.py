@@ -1,10 +1,11 @@
-"""What anydoc misses in an OpenDocument workbook: hidden sheets and columns, and struck cells."""
+"""What anydoc misses in an OpenDocument workbook: hidden sheets and columns, struck cells and comments."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 
 from webstack_tier1.documents.office.amendments import END_STRIKE, STRIKE, Amendments
-from webstack_tier1.documents.office.columns import HiddenColumns
+from webstack_tier1.documents.office.columns import HiddenColumns, cell_name
+from webstack_tier1.documents.office.opendocument_text import DRAW, TEXT, text_of
 from webstack_tier1.documents.office.package import Element, attribute, enclose, put_text
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -31,14 +32,21 @@ def edit_sheets(content: Element, value: StyleValue, amendments: Amendments) -> 
             if attribute(each, "visibility") in ("collapse", "filter")
         )
         columns += (names := collapsed.names(name))
-        for row in sheet.iter(f"{_TABLE}table-row"):
+        for row, top, _ in _placed(sheet.iter(f"{_TABLE}table-row"), f"{_TABLE}number-rows-repeated"):
             for cell, first, last in list(_placed(row.iterchildren(f"{_TABLE}*"))):
+                for note in cell.iterchildren("{*}annotation"):
+                    if first not in collapsed:
+                        author = note.findtext("{*}creator")
+                        amendments.add_cell_comment(cell_name(name, top, first), author, text_of(note))
                 default = defaults[bisect_right(starts, first)]
                 if len(cell) and _is_struck(value, cell.get(f"{_TABLE}style-name", default)):
                     for paragraph in cell.iterchildren("{*}p"):
                         enclose(paragraph, STRIKE, END_STRIKE)
                 if names:
                     _narrow(cell, first, last, collapsed)
+        for shape in sheet.iter(f"{DRAW}*"):
+            if shape.find(f"{TEXT}*") is not None:
+                amendments.add_text_box(name, text_of(shape))
     amendments.name_left_out("sheets", hidden)
     amendments.name_left_out("columns", columns)
 
@@ -47,11 +55,11 @@ def _is_struck(value: StyleValue, style: str | None) -> bool:
     return value(style, "text-line-through-style") not in ("", "none")
 
 
-def _placed(elements: Iterable[Element]) -> Iterator[tuple[Element, int, int]]:
-    """With its first and its last column."""
+def _placed(elements: Iterable[Element], repeated: str = _REPEATED) -> Iterator[tuple[Element, int, int]]:
+    """With its first and its last column, or row."""
     at = 0
     for each in elements:
-        yield each, at, (at := at + _count(each, _REPEATED)) - 1
+        yield each, at, (at := at + _count(each, repeated)) - 1
 
 
 def _narrow(cell: Element, first: int, last: int, hidden: HiddenColumns) -> None:

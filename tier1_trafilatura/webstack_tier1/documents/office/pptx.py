@@ -1,8 +1,11 @@
-"""What anydoc misses in a PowerPoint file: where a slide starts, and what is hidden or raised."""
+"""What anydoc misses in a PowerPoint file: where a slide starts, what is hidden or raised, and comments."""
+
+from collections.abc import Iterator
 
 from lxml import etree
 
-from webstack_tier1.documents.office.amendments import END_RAISE, RAISE, Amendments
+from webstack_tier1.documents.office.amendments import Amendments, comment
+from webstack_tier1.documents.office.drawingml import edit_shapes, text_of
 from webstack_tier1.documents.office.package import Element, Package, like, put_text, relation_id
 
 _DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
@@ -10,6 +13,8 @@ _DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 
 def amend_pptx(package: Package, main: str, amendments: Amendments) -> None:
     presentation, relations, hidden = package.tree(main), package.relations(main), []
+    lists = (package.tree(package.related(main, kind)) for kind in ("commentAuthors", "authors"))
+    authors = {each.get("id"): each.get("name") for people in lists for each in people}
     for number, entry in enumerate(presentation.findall("{*}sldIdLst/{*}sldId"), start=1):
         name = relations.get(relation_id(entry), ("", ""))[1]
         slide = package.tree(name)
@@ -19,23 +24,18 @@ def amend_pptx(package: Package, main: str, amendments: Amendments) -> None:
             continue
         if (shapes := slide.find("{*}cSld/{*}spTree")) is not None:
             shapes.insert(0, _shape(shapes, amendments.hold_slide_marker(number)))
-        package.write(name, _edited(slide))
+            shapes.extend(_shape(shapes, text) for text in _comments(package, name, authors))
+        package.write(name, edit_shapes(slide))
         if notes := package.related(name, "notesSlide"):
-            package.write(notes, _edited(package.tree(notes)))
+            package.write(notes, edit_shapes(package.tree(notes)))
     package.write(main, presentation)
     amendments.name_left_out("slides", hidden)
 
 
-def _edited(slide: Element) -> Element:
-    for properties in list(slide.iter("{*}cNvPr")):
-        if properties.get("hidden") in ("1", "true") and len(shape := list(properties.iterancestors())) > 1:
-            put_text(shape[1])
-    for properties in slide.iter("{*}rPr"):
-        baseline = properties.get("baseline", "0")
-        if baseline.strip("0%") and not baseline.startswith("-"):
-            for text in properties.itersiblings("{*}t"):
-                text.text = f"{RAISE}{text.text or ''}{END_RAISE}"
-    return slide
+def _comments(package: Package, slide: str, authors: dict[str | None, str | None]) -> Iterator[str]:
+    for each in package.tree(package.related(slide, "comments")).iter("{*}cm", "{*}reply"):
+        for text in each.iterchildren("{*}text", "{*}txBody"):
+            yield comment(authors.get(each.get("authorId")), text_of(text)).strip()
 
 
 def _shape(shapes: Element, text: str) -> Element:

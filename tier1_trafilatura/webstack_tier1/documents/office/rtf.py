@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from webstack_tier1.documents.office.amendments import END_RAISE, RAISE
+from webstack_tier1.documents.office.rtf_asides import written
 from webstack_tier1.documents.symbols import spelt_out, symbol
 
 _CONCERNED = re.compile(rb"\\(?:v|deleted|super|up\d*)(?![a-z])|SYMBOL |(?:Symbol|Wingdings)[ 2]*[;{]")
@@ -68,7 +69,7 @@ def amend_rtf(body: bytes) -> bytes:
     body = _FORM_FIELD.sub(_with_value, body)
     if not _CONCERNED.search(body):
         return body
-    body = _SYMBOL_FIELD.sub(lambda field: _written(symbol(field[2].decode(), int(field[1]))), body)
+    body = _SYMBOL_FIELD.sub(lambda field: written(symbol(field[2].decode(), int(field[1]))), body)
     fonts = {number: name.decode() for number, name in _FONT.findall(body)}
     kept, states, is_open, at, skips = bytearray(), [_State()], False, 0, 0
     while token := _TOKEN.match(body, at):
@@ -90,15 +91,15 @@ def amend_rtf(body: bytes) -> bytes:
             if state.is_hidden or state.is_deleted:
                 continue
             if state.font in fonts and (letters := _letters(token)):
-                text = _written(spelt_out(fonts[state.font], letters))
+                text = written(spelt_out(fonts[state.font], letters))
                 skips = state.skips if word else 0
             if state.is_raised and not is_open:
-                kept += _written(RAISE)
+                kept += written(RAISE)
                 is_open = True
         if text in (b"{", b"}"):
             skips = 0
         if is_open and (text in (b"{", b"}") or word in _BREAKS or not states[-1].is_raised):
-            kept += _written(END_RAISE)
+            kept += written(END_RAISE)
             is_open = False
         kept += text
     return bytes(kept)
@@ -110,7 +111,7 @@ def _with_value(field: re.Match[bytes]) -> bytes:
     choice = settings.get(b"res", _AS_BY_DEFAULT)
     index = int(settings.get(b"defres", 0) if choice == _AS_BY_DEFAULT else choice)
     if settings.get(b"type") == b"1":
-        return field[0] + _written("☒" if index else "☐")
+        return field[0] + written("☒" if index else "☐")
     return b"%b{%b}" % (field[0], b"".join(_FORM_ENTRY.findall(field[1])[index : index + 1]))
 
 
@@ -120,7 +121,3 @@ def _letters(token: re.Match[bytes]) -> str:
     if token[0].startswith(b"\\'") and token[0][2:]:
         return chr(int(token[0][2:], 16))
     return "" if token[0].startswith(b"\\") else token[0].decode("latin-1")
-
-
-def _written(text: str) -> bytes:
-    return rb"{\uc0%b}" % b"".join(rb"\u%d " % ((ord(each) ^ 0x8000) - 0x8000) for each in text)

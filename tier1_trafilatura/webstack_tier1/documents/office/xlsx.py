@@ -6,7 +6,7 @@ A sheet's XML may be a hundred megabytes, so it is amended by pattern and never 
 import re
 from collections.abc import Iterator
 from copy import deepcopy
-from html import unescape
+from html import escape, unescape
 from itertools import groupby
 
 from webstack_tier1.documents.office.amendments import (
@@ -19,6 +19,8 @@ from webstack_tier1.documents.office.amendments import (
 from webstack_tier1.documents.office.columns import HiddenColumns, column_of
 from webstack_tier1.documents.office.merges import span_mark
 from webstack_tier1.documents.office.package import Element, Package, attribute, relation_id, relations_name
+from webstack_tier1.documents.office.xlsx_asides import read_asides
+from webstack_tier1.documents.symbols import spelt_out
 
 MAX_CELLS = 2_000_000
 """About ten million characters, and over a gigabyte in anydoc."""
@@ -41,6 +43,7 @@ _NO_VALUE = re.compile(r"<c\b([^<>]*)><f\b([^<>]*?)(?:/>|>([^<]*)</f>)(<v\s*/>|<
 _SHARED_FORMULA = re.compile(r"<f\b([^<>]*\bref=[^<>]*)>([^<]+)</f>")
 _RUN = re.compile(r"(<r>\s*<rPr>((?:\s*<[^<>]*/>)*+)\s*</rPr>\s*<t\b[^<>]*>)([^<]*)")
 _STRIKE = re.compile(r"""<strike(?!\s+val=["'](?:0|false))""")
+_FONT = re.compile(r"""<rFont\s+val=["'](Symbol|Wingdings[ 2]*)["']""")
 _PLACE = re.compile(r"""\sr=["'][^"']*["']""")
 _ROW_NUMBER = re.compile(r"""<row\b[^<>]*?\sr=["'](\d+)""")
 _COLUMN_NAME = re.compile(r"""<c\b[^<>]*?\sr=["']([A-Z]{1,3})""")
@@ -59,7 +62,9 @@ def amend_xlsx(package: Package, main: str, amendments: Amendments, convert: Con
             hidden.append(entry.get("name", ""))
         elif kind == "worksheet":
             xml = _text_of(package, part)
-            columns += _hidden_columns(xml).names(entry.get("name", ""))
+            name, collapsed = entry.get("name", ""), _hidden_columns(xml)
+            columns += collapsed.names(name)
+            read_asides(package, main, part, name, collapsed, amendments)
             sheets[part] = _show_formulas(_mark_runs(_HIDDEN_ROW.sub(r"\1", xml)))
     amendments.name_left_out("sheets", hidden)
     amendments.name_left_out("columns", columns)
@@ -124,8 +129,10 @@ def _spans(xml: str) -> dict[str, str]:
 
 def _mark_runs(xml: str) -> str:
     def shown(run: re.Match[str]) -> str:
+        font = _FONT.search(run[2])
+        text = escape(spelt_out(font[1], unescape(run[3])), quote=False) if font else run[3]
         return run[1] + marked(
-            run[3], is_raised="superscript" in run[2], is_struck=bool(_STRIKE.search(run[2]))
+            text, is_raised="superscript" in run[2], is_struck=bool(_STRIKE.search(run[2]))
         )
 
     return _RUN.sub(shown, xml) if "<rPr>" in xml else xml

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from webstack_tier1.documents.symbols import spelt_out
+from webstack_tier1.documents.symbols import respelt
 
 SOFT_HYPHEN = "\xad"
 
@@ -15,7 +15,6 @@ _CLEANUP = {
     **_LIGATURES,
     **_BULLETS,
 }
-_OF_SYMBOL_FONT = re.compile("[\uf020-\uf0ff]+")
 _ACCENTS = dict(
     zip(
         "´¨˜ˆ¯ˇ˘˚˝¸\u0338",
@@ -29,7 +28,7 @@ _OF_TEX = re.compile(rb"(?:\w{6}\+)?CM[A-Z]+\d")
 
 def clean(text: str, font: bytes) -> str:
     if b"Symbol" in font:
-        text = _OF_SYMBOL_FONT.sub(lambda found: spelt_out("Symbol", found[0]), text)
+        text = respelt(text, "", "Symbol")
     elif _OF_TEX.match(font):  # It draws an accent, and then the letter under it.
         text = _ACCENTED.sub(_composed, text)
     return text.translate(_CLEANUP).encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -10,6 +10,10 @@ _STREAM, _ROOT, _BLACK = 2, 5, 1
 _SIGNATURE = bytes.fromhex("d0cf11e0a1b11ae1")
 
 
+def number(data: bytes, at: int, size: int = 2) -> int:
+    return int.from_bytes(data[at : at + size], "little")
+
+
 def pack(streams: Mapping[str, bytes | bytearray]) -> bytes:
     """The directory comes first, then the streams, padded with zeros, and then the table of their sectors."""
     chains, parts = [_END], []

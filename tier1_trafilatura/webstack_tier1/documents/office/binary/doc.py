@@ -16,7 +16,7 @@ from webstack_tier1.documents.office.amendments import (
     marked,
     without_page_numbers,
 )
-from webstack_tier1.documents.office.binary.compound import pack
+from webstack_tier1.documents.office.binary.compound import number, pack
 from webstack_tier1.documents.office.binary.doc_text import (
     BOLD,
     COMPRESSED,
@@ -27,7 +27,6 @@ from webstack_tier1.documents.office.binary.doc_text import (
     Run,
     Story,
     WordText,
-    number,
     read_properties,
 )
 from webstack_tier1.documents.symbols import is_symbol_font, spelt_out, symbol
@@ -38,6 +37,7 @@ _FIELD_MARK = re.compile("[\x13-\x15]")
 _FORM_FIELD = re.compile("\x13 *FORM(?:CHECKBOX|DROPDOWN) *(\x01)\x14?\x15")
 _EMPHASES = list(product((0, 1), repeat=3))
 _TITLE_PAGE, _CHECK_BOX, _AS_BY_DEFAULT = 0x300A, 1, 25
+_LANGUAGE_AT, _ASIAN_LANGUAGE_AT, _ENGLISH = 0x06, 0x3C, 0x409
 _SEPARATORS = 6
 """The first stories of the margins are the lines over footnotes."""
 
@@ -177,6 +177,9 @@ class _Copy:
         head += struct.pack("<BI", 2, 4 * len(self._places) + len(self._pieces))
         self.put(Part.PIECES, self._places, bytes(self._pieces), head=head)
         struct.pack_into("<8I", self._main, COUNTS_AT, *counts)
+        # A piece of single bytes is in cp1252 whatever the language, but anydoc goes by the language.
+        struct.pack_into("<H", self._main, _LANGUAGE_AT, _ENGLISH)
+        struct.pack_into("<H", self._main, _ASIAN_LANGUAGE_AT, _ENGLISH)
         self._main[11] |= 2  # The table is the second of two.
         return pack({"WordDocument": self._main, "1Table": self._table, "Data": self._word.data})
 

@@ -9,6 +9,8 @@ from functools import cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from webstack_tier1.documents.office.binary.compound import number
+
 COUNTS_AT = 0x4C
 """Where the header has the length of each `Story`."""
 COMPRESSED = 1 << 30
@@ -217,10 +219,6 @@ class WordText:
             symbol=symbol,
             data_at=found.get(_DATA),
         )
-
-
-def number(data: bytes, at: int, size: int = 2) -> int:
-    return int.from_bytes(data[at : at + size], "little")
 
 
 def read_properties(data: bytes) -> Properties:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from webstack_tier1.documents.marks import escape, is_address, pipe_table
-from webstack_tier1.documents.office.amendments import Amendments, listed
+from webstack_tier1.documents.office.amendments import Amendments, comment, listed
 from webstack_tier1.documents.office.binary.ppt_text import (
     NOTHING,
     TEXT_HEADER,
@@ -27,6 +27,8 @@ _EDIT, _DOCUMENT, _LIST, _LIST_ENTRY, _SHOW, _NOTES_ATOM, _DRAWING = (
 _OBJECTS, _LINK, _LINK_ATOM, _STRING, _OUTLINE_TEXT = 0x409, 0xFD7, 0xFD3, 0xFBA, 0xF9E
 _SHAPES, _GROUP, _SHAPE, _TEXT_BOX, _ANCHOR = 0xF002, 0xF003, 0xF004, 0xF00D, 0xF00F
 _CLIENT_DATA, _EMBEDDED = 0xF011, 0xBC1
+_ENVIRONMENT, _FONTS, _FONT = 0x3F2, 0x7D5, 0xFB7
+_TAGS, _TAG, _TAG_DATA, _COMMENT = 0x1388, 0x138A, 0x138B, 0x2EE0
 _OPTIONS = (0xF00B, 0xF122)
 _TABLE_OPTION, _GROUP_OPTION, _HIDDEN_SHAPE, _HIDDEN_SLIDE = 0x39F, 0x3BF, 0x20002, 4
 _SLIDES, _NOTES, _TARGET = 0, 2, 1
@@ -52,7 +54,7 @@ def read_ppt(stream: bytes, current_user: bytes, amendments: Amendments) -> str:
         if slide.find(_SHOW).number(10, 2) & _HIDDEN_SLIDE:
             hidden.append(str(number))
             continue
-        blocks += [amendments.hold_slide_marker(number), *writer.page(slide, texts)]
+        blocks += [amendments.hold_slide_marker(number), *writer.page(slide, texts), *_comments(slide)]
         embedding += [str(number)] * _embeds(slide.find(_DRAWING).find(_SHAPES))
         if spoken := "\n\n".join(writer.page(*notes.pop(slide_id, (NOTHING, [])))):
             blocks.append("\n".join(f"> {line}".rstrip() for line in spoken.split("\n")))
@@ -86,7 +88,9 @@ def _pages(document: Record, which: int, saved: dict[int, Record]) -> list[tuple
     pages: list[tuple[int, Record, _Texts]] = []
     for record in document.find(_LIST, which):
         if record.kind == _LIST_ENTRY:
-            pages.append((record.number(12), saved.pop(record.number()), []))
+            # A slide can do without its notes.
+            page = saved.pop(record.number(), NOTHING) if which == _NOTES else saved.pop(record.number())
+            pages.append((record.number(12), page, []))
         elif record.kind == TEXT_HEADER:
             pages[-1][2].append([record])
         elif pages and pages[-1][2]:
@@ -94,14 +98,18 @@ def _pages(document: Record, which: int, saved: dict[int, Record]) -> list[tuple
     return pages
 
 
+def _comments(slide: Record) -> Iterator[str]:
+    for tag in slide.find(_TAGS).all(_TAG):
+        for each in tag.find(_TAG_DATA).all(_COMMENT):
+            yield escape(comment(each.find(_STRING, 0).text, each.find(_STRING, 1).text).strip())
+
+
 class _Writer:
     def __init__(self, document: Record) -> None:
-        targets = {
-            each.find(_LINK_ATOM).number(): bytes(each.find(_STRING, _TARGET).data).decode(
-                "utf-16-le", "replace"
-            )
-            for each in document.find(_OBJECTS).all(_LINK)
-        }
+        links = document.find(_OBJECTS).all(_LINK)
+        targets = {each.find(_LINK_ATOM).number(): each.find(_STRING, _TARGET).text for each in links}
+        fonts = document.find(_ENVIRONMENT).find(_FONTS).all(_FONT)
+        self._fonts = {each.instance: each.text for each in fonts}
         self._urls = {key: url for key, url in targets.items() if is_address(url)}
 
     def page(self, page: Record, texts: _Texts) -> list[str]:
@@ -127,7 +135,7 @@ class _Writer:
 
     def _text(self, records: Sequence[Record]) -> Iterator[str]:
         is_title = records[0].number() in _TITLES
-        paragraphs = read_paragraphs(records, self._urls, with_emphasis=not is_title)
+        paragraphs = read_paragraphs(records, self._urls, self._fonts, with_emphasis=not is_title)
         if is_title and paragraphs:
             yield f"## {_one_line(paragraphs, ' ')}"
             return
@@ -149,7 +157,7 @@ class _Writer:
         def text(place: tuple[int, int]) -> str:
             records = _text_of(cells.get(place, NOTHING), outline)
             return (
-                _one_line(read_paragraphs(records, self._urls, with_emphasis=False), "<br>")
+                _one_line(read_paragraphs(records, self._urls, self._fonts, with_emphasis=False), "<br>")
                 if records
                 else ""
             )

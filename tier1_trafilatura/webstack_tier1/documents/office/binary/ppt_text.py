@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from webstack_tier1.documents.marks import link
 from webstack_tier1.documents.office.amendments import marked
+from webstack_tier1.documents.symbols import is_symbol_font, respelt
 
 TEXT_HEADER = 0xF9F
 _WIDE_TEXT, _NARROW_TEXT, _STYLES, _ACTION, _ACTION_ATOM, _ACTION_RANGE = (
@@ -26,6 +27,7 @@ _BODIES = (1, 7, 8)
 _BOLD, _ITALIC = 1, 2
 # The properties that a run may have, in their order: the bits that say so, and the bytes that each takes.
 _HAS_BULLET, _BULLET_FLAGS, _TABS, _FONT_STYLE, _POSITION = 1, 0xF, 1 << 20, 0xFFFF, 1 << 19
+_FONT, _SYMBOL_FONT = 1 << 16, 1 << 23
 _OF_PARAGRAPH = {
     **dict.fromkeys([_BULLET_FLAGS, 0x80, 0x10, 0x40], 2),
     0x20: 4,
@@ -34,7 +36,7 @@ _OF_PARAGRAPH = {
     ),
 }
 _OF_CHARACTERS = {
-    **dict.fromkeys([_FONT_STYLE, 1 << 16, 1 << 21, 1 << 22, 1 << 23, 1 << 17], 2),
+    **dict.fromkeys([_FONT_STYLE, _FONT, 1 << 21, 1 << 22, _SYMBOL_FONT, 1 << 17], 2),
     1 << 18: 4,
     _POSITION: 2,
 }
@@ -62,6 +64,10 @@ class Record:
         """An empty one if there is none."""
         return next((each for each in self.all(kind) if instance in (None, each.instance)), NOTHING)
 
+    @property
+    def text(self) -> str:
+        return bytes(self.data).decode("utf-16-le", "replace").partition("\0")[0]
+
     def number(self, at: int = 0, size: int = 4) -> int:
         return int.from_bytes(self.data[at : at + size], "little")
 
@@ -83,17 +89,20 @@ class Paragraph(NamedTuple):
 class _Look(NamedTuple):
     style: int = 0
     is_raised: bool = False
+    fonts: tuple[str, ...] = ("", "")
+    """For letters and for symbols, if it is a symbol font."""
 
 
 def read_paragraphs(
-    records: Sequence[Record], urls: Mapping[int, str], *, with_emphasis: bool
+    records: Sequence[Record], urls: Mapping[int, str], fonts: Mapping[int, str], *, with_emphasis: bool
 ) -> list[Paragraph]:
     """`records` start with the text's header. Positions count UTF-16 units."""
     found = {record.kind: record for record in records}
     narrow = bytes(found.get(_NARROW_TEXT, NOTHING).data).decode("latin-1")
     units = bytes(found.get(_WIDE_TEXT, NOTHING).data) or narrow.encode("utf-16-le")
     codes = memoryview(units).cast("H")
-    depths, looks = _read_styles(found.get(_STYLES, NOTHING), len(codes), records[0].number() in _BODIES)
+    is_body = records[0].number() in _BODIES
+    depths, looks = _read_styles(found.get(_STYLES, NOTHING), len(codes), fonts, is_body)
     links: list[tuple[int, str]] = []
     for action, span in pairwise(records):
         if (action.kind, span.kind) == (_ACTION, _ACTION_RANGE):
@@ -118,25 +127,34 @@ def read_paragraphs(
     spans = pairwise([*sorted(at for at in edges if at < len(codes)), len(codes)])
     for is_break, group in groupby(spans, lambda span: span[0] in breaks):
         if not is_break and (shown := [span for span in group if span[0] not in fields]):
+            runs = [
+                (_text(b"".join(units[2 * start : 2 * end] for start, end in run), look), (look.style, url))
+                for (look, url), run in groupby(shown, look_at)
+            ]
             markdown = "".join(
-                _written(b"".join(units[2 * start : 2 * end] for start, end in run), *key)
-                for key, run in groupby(shown, look_at)
+                _emphasised("".join(text for text, _ in alike), *key)
+                for key, alike in groupby(runs, lambda run: run[1])
             )
             paragraphs.append(Paragraph(markdown.strip(), _at(depths, shown[0][0], None)))
     return [each for each in paragraphs if each.markdown]
 
 
-def _written(units: bytes, look: _Look, url: str) -> str:
-    text = _CONTROL.sub("", units.decode("utf-16-le", "replace")).replace("\xa0", " ").replace("\v", "\n")
+def _text(units: bytes, look: _Look) -> str:
+    text = respelt(units.decode("utf-16-le", "replace"), *look.fonts)
+    text = _CONTROL.sub("", text).replace("\xa0", " ").replace("\v", "\n")
+    words = text.strip()
+    return text.replace(words, marked(_MARKUP.sub(r"\\\g<0>", words), is_raised=look.is_raised), 1)
+
+
+def _emphasised(text: str, style: int, url: str) -> str:
     if not (words := text.strip()):
         return text
-    stars = "*" * (2 * bool(look.style & _BOLD) + bool(look.style & _ITALIC))
-    inner = marked(_MARKUP.sub(r"\\\g<0>", words), is_raised=look.is_raised)
-    return text.replace(words, link(stars + inner + stars, url) if url else stars + inner + stars, 1)
+    stars = "*" * (2 * bool(style & _BOLD) + bool(style & _ITALIC))
+    return text.replace(words, link(stars + words + stars, url) if url else stars + words + stars, 1)
 
 
 def _read_styles(
-    styles: Record, length: int, is_body: bool
+    styles: Record, length: int, fonts: Mapping[int, str], is_body: bool
 ) -> tuple[list[tuple[int, int | None]], list[tuple[int, _Look]]]:
     """Where each run of paragraphs and of characters ends, and what it is like."""
     depths: list[tuple[int, int | None]] = []
@@ -152,7 +170,9 @@ def _read_styles(
         end, mask = end + styles.number(at), styles.number(at + 4)
         values, at = _read_values(styles, at + 8, mask, _OF_CHARACTERS)
         style = values.get(_FONT_STYLE, 0) & mask & (_BOLD | _ITALIC)
-        looks.append((end, _Look(style, 0 < values.get(_POSITION, 0) < 0x8000)))
+        names = (fonts.get(values.get(each, -1), "") for each in (_FONT, _SYMBOL_FONT))
+        symbol_fonts = tuple(name if is_symbol_font(name) else "" for name in names)
+        looks.append((end, _Look(style, 0 < values.get(_POSITION, 0) < 0x8000, symbol_fonts)))
     return depths or [(length, 0 if is_body else None)], looks
 
 
