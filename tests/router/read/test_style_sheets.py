@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.logins import keep_login
 from tests.support.renderer import ScriptedWorker
 from tests.support.scripted_pages import article, fact, page
 from tests.support.site import Site
@@ -93,6 +94,33 @@ async def test_a_sheet_that_cannot_be_had_leaves_the_page_with_a_warning(stack, 
             assert fact("a") in source.markdown
             assert ["two prices" in warning for warning in source.warnings] == [True]
         assert (unlisted.connections, site.hits("/closed/a.css")) == (0, [])
+
+
+async def test_a_redirect_an_import_or_a_size_gets_no_sheet_past_policy(stack, site):
+    with Site() as unlisted:
+        for url in (
+            site.redirect("/moved.css", unlisted.url("/a.css")),
+            site.redirect("/shut.css", "/closed/b.css"),
+            sheet(site, f'@import "{unlisted.url("/a.css")}";{STRIKES}'),
+            sheet(site, STRIKES + " " * 2**20),
+        ):
+            source = await read(stack, linking(site, url, PRICES))
+            assert ["two prices" in warning for warning in source.warnings] == [True]
+        assert (unlisted.connections, site.hits("/closed/b.css")) == (0, [])
+
+
+async def test_a_sheet_that_stalls_does_not_cost_the_page(stack, site):
+    source = await read(stack, linking(site, sheet(site, STRIKES, delay=60), PRICES), deadline_seconds=3)
+    assert (fact("a") in source.markdown, len(source.warnings)) == (True, 1)
+
+
+async def test_no_login_goes_to_a_sheet(site):
+    with Site() as other:
+        async with open_test_stack(site, other) as stack:
+            await keep_login(stack, site.url())
+            source = await read(stack, linking(site, sheet(other, STRIKES), PRICES))
+        assert (source.used_login, "~~€ 48,00~~" in source.markdown) == (True, True)
+        assert [seen.headers["Cookie"] for seen in other.requests] == [None, None]
 
 
 async def test_a_sheet_that_does_not_exist_changes_nothing(stack, site):

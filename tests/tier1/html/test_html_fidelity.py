@@ -66,6 +66,14 @@ from tests.support.html import markdown, prose, site_page
         ("<style>.i:after{content:'3'}.d:before{content:'– '}</style><p class='i d'>5", "5"),
         ("<style>li:before{content:counter(list-item,var(--s))'.'}</style><ol><li>x</ol>", "1. x"),
         ("<p>Tea<span role=tabpanel aria-label='Slide 1 of 3'></span>", "Tea"),
+        ("<p>Voto:" + "<img src=/star_on.gif>" * 4 + "<img src=/star_off.gif>", "Voto: 4/5 stars"),
+        (
+            "<p>" + "<svg><use href=#star-full /></svg>" * 4 + "<svg><use href=#star-half /></svg>",
+            "4.5/5 stars",
+        ),
+        ("<ul><li><svg><use xlink:href=/s.svg#cross /></svg>Sauna</ul>", "- ✗ Sauna"),
+        ("<p class='hidden xl:hidden'>no<p>yes", "yes"),
+        ("<p><span>" + "<img src=/star_on.gif>" * 4 + "<img src=/star_off.gif></span> 4.12", "4.12"),
         ("<p>Energy class <img src=c.svg alt=C width=40>", "Energy class C"),
         (
             "<table><tr><th>Term<th>Rate<tr><td><b class=l>Term</b>1 year<td><b class=l>Rate:</b>4%</table>",
@@ -232,6 +240,7 @@ def test_value_reads_as_it_is_seen(html, expected):
         "<td><code>b</code><tr class=Diff_lineAdded__c><td>2<td><code>c</code></table>",
         "<div class=diff-container><div><div class=common><a>1</a><pre>a</pre></div>"
         "<div class=deletion><a>2</a><pre>b</pre></div><div class=addition><pre>c</pre></div></div></div>",
+        "<div><div><div class=patch><div>a</div><div class=del>b</div><div class=ins>c</div></div>",
         "<pre>a\n<del>b</del>\n<ins>c</ins></pre>",
         "<pre> a\n<span class=deletion>-b</span>\n<span class=addition>+c</span></pre>",
         "<div class=diff><div>a</div><div class=removed>b</div><div class=added>c</div></div>",
@@ -320,6 +329,9 @@ ENDINGS = [
     "<div class=x><p><i>Korrektur: In einer früheren Fassung stand needle.</i></p></div>",
     "<aside><p>Une version précédente de cet article disait needle.</p></aside>",
     "<p>Le port est offert* dès demain.</p><aside class=legal><p>* Hors needle.</p></aside>",
+    NOTED.format("¹") + "<footer><small>¹ needle</small></footer>",
+    NOTED.format("（注2）") + "<footer><small>（注2）needle</small></footer>",
+    "<aside><b>Oprava:</b> V textu mělo stát needle.</aside>",
     NOTED.format("※1") + "<footer><small>※1 needle</small></footer>",
     "<div class=field><div class=field__label>Fee</div><div class=field__item>needle</div></div>",
     "<form><label>Size</label><select name=a><option>needle, 8 €<option>Large, 29 €</select></form>",

@@ -23,8 +23,8 @@ _STATIC = re.compile(
     r"""(?!.*no-?js)(?:[\w\s.#>+~*-]|\\[:/.!]|\[[\w\s=~^$*'"-]+\]|:(?:first|last|nth|only)-[\w-]+(?:\(\w+\))?"""
     r"|:(?:is|where)\([\w\s.#,>-]+\)|:not\((?:[.#][\w-]+|:(?:first|last)-child)\)(?!.*[\s>])){1,200}+"
 )
-_ATTRIBUTE = re.compile(r"\[[^\]]*\]|:(?:not|is|where)\([^)]*\)")
-_WEIGHTLESS = re.compile(r":where\([^)]*\)|:is|,[^)]*")
+_ATTRIBUTE = re.compile(r"\[[^\]]*\]|:(?:not|is|where)\([^()]*\)")
+_WEIGHTLESS = re.compile(r":where\([^()]*\)|:is|,[^)]*")
 _SELECTOR = re.compile(r"(?:[^,()]++|\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)?|\))++")
 NAME = re.compile(r"[.#](?:[\w-]|\\[:/.!])+")
 _TAG = re.compile(r"(?:^|[\s>+~])[a-zA-Z]")

@@ -58,8 +58,8 @@ def rewrite_diffs(body: Element, index: NameIndex) -> None:
             table.replace_with(_block(_table_lines(rows)))
     for holder in body.select(index.narrow(_OUTER_DIV)):
         lines = child_elements(holder)
-        is_flat = len(lines) > 1 and not holder.select_one(
-            "pre, table, p, :is(div, li) div div div, a, button"
+        is_flat = len(lines) > 1 and not (
+            holder.select_one("pre, table, p, a, button") or holder.xpath("./div//div//div")
         )
         if is_flat and all(line.tag == "div" for line in lines) and any(map(_sign, lines)):
             holder.replace_with(_block([_signed(_sign(line), _without_gutter(line)) for line in lines]))

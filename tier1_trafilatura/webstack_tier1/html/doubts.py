@@ -75,7 +75,7 @@ _STATES = names(
 )
 _STATE = re.compile(
     rf"(?:^|\s)(?!\S*(?:overflow|label|title|responsive|elementor|mobile|phone|scroll|print|toggle|show-"
-    r"|backface|lazy))"
+    r"|backface|lazy|no-js))"
     rf"(?:[\w-]*[-_])?(?:{'|'.join(sorted(_STATES))})(?:-(?:text|value|item|row|desktop|lg))?(?:_[\w-]+)?(?!\S)"
 )
 _UNAVAILABLE = re.compile(

@@ -5,7 +5,18 @@ from itertools import islice
 
 from turbohtml import Element, Text
 
-from webstack_tier1.html.dom import ANY_BLOCK, VALUE_MARK, has_few_children, in_sentence, label, make, plain
+from webstack_tier1.html.dom import (
+    ANY_BLOCK,
+    VALUE_MARK,
+    child_elements,
+    drop,
+    has_few_children,
+    in_sentence,
+    label,
+    make,
+    plain,
+)
+from webstack_tier1.html.icons import drawn_name
 from webstack_tier1.html.name_index import NameIndex
 from webstack_tier1.html.notation import ANY_PRICE, CURRENCY
 
@@ -52,6 +63,7 @@ _SCORE_CLASS = re.compile(r"(?<!\S)(?:[a-z]+[-_]+){0,2}(?:rating|stars?|rated)[-
 _SCORE_WORDS = ("zero", "one", "two", "three", "four", "five")
 _SCORE_NAME = re.compile(r"(?<![a-z])(?:bubble_|(?:rating|stars?)[-_]+(?=\d[-_]))([0-5])[-_]?([05])(?!\S)")
 _GAUGES = ("img", "meter", "progressbar")
+_WRITTEN_SCORE = re.compile(r"\s*[0-5][.,]\d\d?(?!\d)")
 _VOTE = "input, button, a"
 _STARS = "[class*=rating i], [class*=stars i]"
 _SCORE_VARIABLE = re.compile(r"--(?:[\w-]*(?:rating|score)|stars|value|percent)\s*:\s*(\d[\d.]*%?)")
@@ -94,8 +106,13 @@ def rewrite_fields(body: Element, index: NameIndex) -> None:
     for rating in body.select(index.narrow(_RATING)):
         _rewrite_rating(rating)
     for row in _rows_of_stars(body, index):
-        if not any(map(str.isalnum, row.text)) and not row.select_one(_VOTE) and (score := _count_stars(row)):
-            row.text, row.attrs[VALUE_MARK] = f" {score} ", ""
+        if not (row.select_one(_VOTE) or _has_its_score_beside(row)) and (score := _count_stars(row)):
+            if not any(map(str.isalnum, row.text)):
+                row.text, row.attrs[VALUE_MARK] = f" {score} ", ""
+            elif not any(map(str.isdecimal, row.text)):  # A name stands before the stars, and no score.
+                first, *others = _stars_in(row)
+                first.replace_with(_shown("span", f" {score} ", is_value=True))
+                drop(others)
     for drawing in body.select("svg:has(text, foreignObject):not(svg *, a *, button *, pre *)"):
         _rewrite_drawing(drawing)
 
@@ -134,10 +151,22 @@ def _is_inert(field: Element) -> bool:
 def _rows_of_stars(body: Element, index: NameIndex) -> list[Element]:
     """With utility classes, nothing around the stars is named a rating."""
     stars = body.select(index.narrow("i[class*=-star], svg[class*=-star]"))
+    stars += body.select("img[src*=star]")
+    stars += [
+        use.parent
+        for use in body.select("use")
+        if "star" in drawn_name(use) and isinstance(use.parent, Element)
+    ]
     if "★" in body.text:
         stars += [each for each in body.select("span[class] + span[class]") if each.text.strip() == "★"]
     rows = dict.fromkeys(star.parent for star in stars)
     return [row for row in rows if isinstance(row, Element) and has_few_children(row, 4 * _MAX_STARS)]
+
+
+def _has_its_score_beside(row: Element) -> bool:
+    """The stars only round it."""
+    after = (each.text for place in (row, row.parent or row) for each in islice(place.next_siblings, 3))
+    return bool(_WRITTEN_SCORE.match(next(filter(str.strip, after), "")))
 
 
 def _is_written_beside(field: Element) -> bool:
@@ -241,9 +270,14 @@ def _counted_in_a_class(rating: Element) -> str | None:
     return f"{_SCORE_WORDS.index(words[0])}/5 stars" if is_a_row else None
 
 
+def _stars_in(row: Element) -> list[Element]:
+    wordless = (each for each in child_elements(row) if not any(map(str.isalnum, each.text)))
+    return [each for each in wordless if _STAR.search(f"{each.text} {drawn_name(each)}")]
+
+
 def _count_stars(rating: Element) -> str | None:
-    stars = [each for each in rating if isinstance(each, Element) and _STAR.search(each.text + label(each))]
-    named = [(label(star).lower(), len(star.text.strip()) or 1) for star in stars]
+    stars = _stars_in(rating)
+    named = [(drawn_name(star), len(star.text.strip()) or 1) for star in stars]
     total = sum(count for _, count in named)
     if total not in (5, _MAX_STARS):
         return None

@@ -147,7 +147,7 @@ def _tells_a_drawn_score(spoken: Element) -> bool:
 def _hiding_name(listed: str) -> str | None:
     if not any(map(listed.lower().__contains__, _MAY_HIDE)):
         return None
-    if _is_for_narrow_screens(listed):
+    if _is_for_narrow_screens(listed) and not _HIDING_CLASS.search(listed):
         return "narrow"
     return "spoken" if _SPOKEN_CLASS.search(listed) else "hidden" if _HIDING_CLASS.search(listed) else None
 

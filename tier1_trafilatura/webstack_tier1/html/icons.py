@@ -31,9 +31,14 @@ _MAX_ICONS = 400
 def rewrite_icons(body: Element, index: NameIndex) -> None:
     _name_icon_cells(body)
     # A tick before an item adds nothing, but a cross turns it into its opposite.
-    for icon in body.select(index.narrow(_CROSSES))[:_MAX_ICONS]:
+    sprites = filter(None, (use.closest("li svg") for use in body.select("use")[:_MAX_ICONS]))
+    for icon in (*body.select(index.narrow(_CROSSES))[:_MAX_ICONS], *sprites):
         item = icon.closest("li")
-        is_a_cross = icon.matches(_ICON) and not icon.closest("a, button") and _drawn_sign(icon) == "✗"
+        is_a_cross = (
+            icon.matches(_ICON)
+            and not icon.closest("a, button, label, [role=button]")
+            and _drawn_sign(icon) == "✗"
+        )
         if item and is_a_cross and _opens(icon, item):
             icon.replace_with(Text("✗ "))
     for item in body.select(index.narrow(_LACKING))[:_MAX_ICONS]:
@@ -90,10 +95,15 @@ def _icon_name(icon: Element) -> str | None:
     return name or (plain(icon) if icon.tag == "svg" else None) or _drawn_sign(icon)
 
 
+def drawn_name(icon: Element) -> str:
+    """What its classes, or its file or sprite, call it."""
+    source = icon.select_one("use") or icon if icon.tag == "svg" else icon
+    files = map(source.attr, ("href", "xlink:href", "src")) if source.tag in ("use", "img") else ()
+    file = next(filter(None, files), "")[-40:].rpartition("/")[2]
+    drawn = f"{label(icon)} {icon.attr('data-icon', '')} {icon.attr('data-testid', '')} {file}"
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", "-", drawn).lower()
+
+
 def _drawn_sign(icon: Element) -> str | None:
-    file = (icon.attr("href") or icon.attr("src") or "" if icon.tag in ("use", "img") else "")[-40:]
-    drawn = (
-        f"{label(icon)} {icon.attr('data-icon', '')} {icon.attr('data-testid', '')} {file.rpartition('/')[2]}"
-    )
-    drawn = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", drawn).lower()
+    drawn = drawn_name(icon)
     return "✓" if _TICK.search(drawn) else "✗" if _CROSS.search(drawn) else None

@@ -74,7 +74,7 @@ def keep_notes(layout: BoxTree, kept: NDArray[np.bool_]) -> None:
     """For a short page, which loses only what looks like the site's own footer or sidebar."""
     if not kept.all():
         article = Article(layout, kept)
-        kept[[*footnotes(article), *unlinked_notes(article)]] = True
+        kept[[*footnotes(article), *unlinked_notes(article), *amendments(article)]] = True
 
 
 def _headline(article: Article) -> Iterator[int]:

@@ -23,6 +23,7 @@ _NOTES_HEADING = re.compile(
     r"(?:\d+\.? )?(?:(?:foot|end)?notes?|references?|sources?|bibliogra\w+|works cited|see also|citations"
     r"|literatur\w*|quellen?|einzelnachweise|anmerkungen|fußnoten|références|refer[eê]ncias|fuentes|fontes"
     r"|fonti|notas|bronnen|przypisy|źródła|källor|kaynak\w+|примечания|источники|литература"
+    r"|zdroje|prameny|poznámky|lähteet|viitteet|kilder|noter|források|surse|sumber|джерела|πηγές|المراجع|المصادر"
     r"|参考文献|参考资料|脚注|注释|出典|각주|참고 ?문헌)(?: (?:and|&) \w+(?: \w+)?)?[:：]?",
     re.I,
 )
@@ -32,6 +33,7 @@ _AMENDMENT = re.compile(
     r"|(?:früheren|vorherigen|ursprünglichen) (?:version|fassung)|anmerkung der redaktion|previous version"
     r"|version (?:précédente|antérieure)|précédente version|mise à jour ?:|versi[oó]n anterior|fe de err"
     r"|versione precedente|versão anterior|eerdere versie|rättelse|sprostowanie"
+    r"|^\W*(?:oprava|oikaisu|düzeltme|rettelse|helyesbítés|erată|ralat|koreksi|đính chính|διόρθωση|تصحيح)"
     r"|correcci|correção|rettific|исправл|поправк|更正|訂正|정정"
 )
 _NOTICE = re.compile(
@@ -39,8 +41,9 @@ _NOTICE = re.compile(
     r".{0,60}(?:deprecated|outdated|out of date|obsolete|superseded|retracted|archived|no longer|years? old)"
 )
 _MARKER = re.compile(r"[\[(]?(?:(?:note |fn ?)?\d{1,3}|[a-z]|[*†‡§]{1,3})[\])]?")
-_OPENING_MARK = re.compile(r"[\[(]?(\d\d?(?![\d:/-]|[.,]\d)|[*†‡]{1,3}|※\d?)[\]).]? ?[^\W\d]")
-_SIGNS = re.compile(r"[*†‡]{1,3}(?!\w)|※\d?")
+_SIGN = r"[*†‡]{1,3}|※\d?|注\d\d?|[¹²³⁴-⁹]"
+_OPENING_MARK = re.compile(rf"[\[(（]?(\d\d?(?![\d:/-]|[.,]\d)|{_SIGN})[\]).）:：]? ?[^\W\d]")
+_SIGNS = re.compile(rf"(?![*†‡]+\w)(?:{_SIGN})")
 _CITATION = re.compile(r"\[(\d{1,3})\]")
 _MAX_NOTE_WORDS = 400
 
