@@ -102,6 +102,7 @@ async def test_a_long_call_keeps_its_connection_alive(monkeypatch):
         ({"Host": "[fd7a:115c:a1e0::1]:8787"}, 200),
         ({"Host": "[::1]"}, 200),
         ({"Host": "rebound.test"}, 421),
+        ({"Host": "100.64.rebound.test"}, 421),
         ({"Host": "localhost.rebound.test"}, 421),
         ({"Origin": "http://localhost:6274"}, 200),
         ({"Host": "webstack:8787", "Origin": "http://webstack:8787"}, 200),

@@ -11,14 +11,15 @@ from starlette.types import Scope
 
 from webstack_common.sites import is_loopback
 
-_TAILNET_HOSTS = ("*.ts.net", "100.*", "fd7a:115c:a1e0:*", "webstack")
+_TAILNET_HOSTS = ("*.ts.net", "fd7a:115c:a1e0:*", "webstack")
+_TAILNET_IPV4 = r"100(?:\.\d+){3}"  # A glob would fit the name 100.example.com too.
 _WITH_PORT = re.compile(r"\[(.*)](?::\d*)?|([^:]*):\d*")
 
 
 class HostGuard:
     def __init__(self, allowed_hosts: Sequence[str]) -> None:
         globs = (*_TAILNET_HOSTS, socket.gethostname().partition(".")[0], *allowed_hosts)
-        self._allowed = re.compile("|".join(fnmatch.translate(_name(glob)) for glob in globs))
+        self._allowed = re.compile("|".join([_TAILNET_IPV4, *map(fnmatch.translate, map(_name, globs))]))
 
     def refusal(self, scope: Scope) -> Response | None:
         headers = Headers(scope=scope)
