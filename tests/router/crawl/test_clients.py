@@ -140,6 +140,12 @@ def test_tavily_crawls_and_leaves_no_job(server, web):
     assert len(server.http.get("/v1/crawl").json()["data"]["jobs"]) == len(before)
 
 
+def test_tavily_is_told_the_jobs_warnings(server, web):
+    with TavilyClient(api_key=server.token, api_base_url=f"{server.url}/tavily") as tavily:
+        found = tavily.crawl(serve_pages(web, 3), limit=3)
+    assert "may have more pages" in " ".join(found["warnings"])
+
+
 async def test_an_agent_crawls_reads_and_sees_what_changed(server, web):
     async def call(**arguments):
         return (await client.call_tool("web_crawl", arguments)).content[0].text

@@ -212,6 +212,7 @@ async def crawl(call: TavilyCrawl, http: Request) -> Response:
         *(["Web Stack ignores instructions: no model chooses the pages."] if call.instructions else []),
         *(["Time ran out, so pages are missing. Allow a longer timeout."] if is_late else []),
         *filter(None, [skipped_text(job.skipped, _CRAWL_TERMS)]),
+        *job.warnings,
     ]
     results = [
         {"url": page.final_url, "raw_content": await in_format(with_caveats(page), call.format)}
