@@ -15,13 +15,12 @@ from webstack.digest.semantic import Reranker
 from webstack.models.extract import ExtractRequest, ExtractResponse, PagesRequest
 from webstack.models.source import Change
 from webstack.read.budget import Budget
-from webstack.read.options import ALL_PAGES, MAIN_CONTENT, Browsing, ReadOptions
+from webstack.read.options import ALL_PAGES, Browsing, ReadOptions, convert_options
 from webstack.read.outcome import Outcome
 from webstack.read.reader import Reader
 from webstack.read.target import Target
 from webstack.read.views import section_asked
 from webstack_common.failures import Failure, Reason
-from webstack_common.wire import ConvertOptions
 
 # Of the call's time. A busy site may hold up the others' pages for this long.
 _PATIENCE_SHARE = 1 / 3
@@ -94,23 +93,10 @@ def _browsing(request: ExtractRequest) -> Browsing | None:
     return Browsing(request.actions, request.screenshot, request.extra_wait_ms, request.controls)
 
 
-def _convert_options(request: ExtractRequest) -> ConvertOptions:
-    if request.model_fields_set.isdisjoint(vars(MAIN_CONTENT)):
-        return MAIN_CONTENT
-    return ConvertOptions(
-        whole_page=request.whole_page,
-        selector=request.selector or None,
-        exclude_selector=request.exclude_selector or None,
-        link_targets=request.link_targets,
-        css_schema=request.css_schema,
-        raw=request.raw,
-    )
-
-
 def _options(
     request: ExtractRequest, target: Target, budget: Budget, browsing: Browsing | None
 ) -> ReadOptions:
-    convert = _convert_options(request)
+    convert = convert_options(request)
     if browsing:  # With no login, and whole, since nothing of it is kept.
         return ReadOptions(convert, request.tier, browsing=browsing)
     max_age, store = (

@@ -20,7 +20,7 @@ from webstack.logins.signs import is_sign_out
 from webstack.models.base import BudgetedRequest, Mode
 from webstack.policy.pacing import MAX_SITE_PAUSE_SECONDS
 from webstack.read.budget import Budget
-from webstack.read.options import ReadOptions
+from webstack.read.options import ReadOptions, convert_options
 from webstack.read.outcome import Outcome
 from webstack.read.target import Target, parse_target
 from webstack_common.background import background_tasks
@@ -70,12 +70,7 @@ class JobReads:
         self.is_fresh = request.fresh or bool(ledger.job.spec.previous)
         max_age = math.inf if request.max_age_seconds is None else request.max_age_seconds
         self._options = ReadOptions(
-            convert=ConvertOptions(
-                whole_page=request.whole_page,
-                selector=request.selector or None,
-                exclude_selector=request.exclude_selector or None,
-                link_targets=request.link_targets,
-            ),
+            convert=convert_options(request),
             max_age_seconds=0 if self.is_fresh else max_age,
             store=request.store,
             for_links=bool(request.url),

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import anyio
 
 from webstack.logins.login import Login
+from webstack.models.base import ContentRequest
 from webstack.models.extract import Tier
 from webstack.read.outcome import Reading
 from webstack.read.target import Target
@@ -19,6 +20,13 @@ ALL_PAGES = PageRequest()
 DEFAULT_LANGUAGE = "en-US,en;q=0.9"
 WITH_LOGINS = (Tier.TRAFILATURA, Tier.IMPERSONATE, Tier.CRAWL4AI)
 """The archive would be told of a private URL, and Camofox keeps profiles of its own."""
+
+
+def convert_options(request: ContentRequest) -> ConvertOptions:
+    """From the request's fields of the same names. An empty selector is none."""
+    given = {name: getattr(request, name) for name in request.model_fields_set & vars(MAIN_CONTENT).keys()}
+    chosen = {name: value for name, value in given.items() if value != ""}
+    return ConvertOptions(**chosen) if chosen else MAIN_CONTENT
 
 
 @dataclass(frozen=True, slots=True, repr=False)
