@@ -138,7 +138,7 @@ class LiveReader:
         held: Cached | None,
     ) -> None:
         # A read for links passes over an adapter, so it must not stand in for the adapter's reading.
-        if options.for_links and self.planner.has_adapter(target):
+        if options.for_links and await self.planner.has_adapter(target):
             return
         # It is not kept as the page, but it may still show that our copy is out of date.
         if not ladder.is_settled or is_part(outcome) or (options.for_links and _may_have_more(outcome)):

@@ -33,8 +33,8 @@ class Planner:
         browsers = [step for step in self.tiers if isinstance(step, RenderStep)]
         return next((step for step in browsers if step.name == tier or tier not in BROWSERS), None)
 
-    def has_adapter(self, target: Target) -> bool:
-        return any(step.match(target) for step in self.adapters)
+    async def has_adapter(self, target: Target) -> bool:
+        return any([await step.claim(target) for step in self.adapters])
 
     def plan(self, target: Target, options: ReadOptions, *, is_deep: bool, failing: Set[str]) -> list[Step]:
         if options.tier:

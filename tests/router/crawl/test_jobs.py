@@ -123,6 +123,13 @@ def test_depth_counts_the_shortest_way(server, web):
     assert done.skipped == {"too_deep": 1}
 
 
+def test_a_crawled_page_is_cached_though_its_path_could_be_a_gitlab_project(server, web):
+    url = web.serve("/docs/intro", page("Intro"))
+    assert crawl(server, url).paths == ["/docs/intro"]
+    (source,) = server.http.post("/v1/extract", json={"urls": url}).json()["data"]["results"]
+    assert (source["from_cache"], len(web.hits("/docs/intro"))) == (True, 1)
+
+
 def test_llms_txt_adds_pages_but_not_their_markdown_twins(server, web):
     web.serve("/", page("Front", "/a"))
     web.serve("/a", page("A"))

@@ -30,7 +30,10 @@ class Adapter(Protocol):
     """A module with these two functions. With `READS_ANY_TIER = True` it is shown later tiers' pages too."""
 
     def match(self, target: Target, settings: AdapterSettings) -> Any:
-        """What `read` needs from the URL, or something false. Every uncached read runs this."""
+        """What `read` needs from the URL, or something false. Every uncached read runs this.
+
+        A result with a true `is_guess` counts only on a host that is known to run the adapter's platform.
+        """
 
     async def read(self, call: Call, matched: Any) -> Document: ...
 
@@ -61,9 +64,20 @@ class AdapterStep(Step):
             log.exception("adapter_crashed", tier=self.name)
             return None
 
+    async def claim(self, target: Target) -> Any:
+        """The match, unless it is an unconfirmed guess."""
+        matched = self.match(target)
+        if getattr(matched, "is_guess", False) and not await self.tools.memory.verdict(
+            self.entry.name, target
+        ):
+            return None
+        return matched
+
     async def read(self, given: StepInput) -> Reading | Failure | Provisional | None:
         if not (
-            given.options.convert in _HONOURED and self._adapter and (matched := self.match(given.target))
+            given.options.convert in _HONOURED
+            and self._adapter
+            and (matched := await self.claim(given.target))
         ):
             return None
         call = Call(self.entry.name, self.tools, given, anyio.current_effective_deadline())

@@ -30,6 +30,8 @@ _LIKELY_HOST = re.compile(r"(?:gitlab|git|salsa|invent)\.|framagit\.org$")
 class GitLabPlace(NamedTuple):
     server: str
     path: re.Match[str]
+    is_guess: bool
+    """A project's path is like any other, and nothing else in the URL suggests GitLab."""
 
 
 def match(target: Target, settings: AdapterSettings) -> GitLabPlace | None:
@@ -38,16 +40,13 @@ def match(target: Target, settings: AdapterSettings) -> GitLabPlace | None:
     path = _PATH.fullmatch(target.path[len(prefix) :]) if target.path.startswith(prefix) else None
     if not path or path["project"].partition("/")[0] in _SITE_PAGES:
         return None
-    return GitLabPlace(server, path)
+    is_likely = server in (_PUBLIC, settings.gitlab_url) or path["page"] or _LIKELY_HOST.match(target.host)
+    return GitLabPlace(server, path, is_guess=not is_likely)
 
 
 async def read(call: Call, place: GitLabPlace) -> Document:
-    server, path, settings = *place, call.settings
+    server, path, settings = place.server, place.path, call.settings
     if server not in (_PUBLIC, settings.gitlab_url):
-        # A project's path is like any other, so the host must suggest GitLab or have shown it.
-        is_likely = path["page"] or _LIKELY_HOST.match(call.target.host)
-        if not (is_likely or await call.tools.memory.verdict(call.name, call.target)):
-            raise StandAside
         await call.require_platform(_MARKS, probes=lambda page: bool(path["page"]))
     token = settings.gitlab_token if server == settings.gitlab_url else None
     api = Service(f"{server}/api/v4", is_documented=True, bearer=token)
