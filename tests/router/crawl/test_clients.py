@@ -140,10 +140,12 @@ def test_tavily_crawls_and_leaves_no_job(server, web):
     assert len(server.http.get("/v1/crawl").json()["data"]["jobs"]) == len(before)
 
 
+@pytest.mark.slow
 def test_tavily_is_told_the_jobs_warnings(server, web):
+    url = web.serve("/", page("Front", *(f"/dead/{number}" for number in range(1100))))
     with TavilyClient(api_key=server.token, api_base_url=f"{server.url}/tavily") as tavily:
-        found = tavily.crawl(serve_pages(web, 3), limit=3)
-    assert "may have more pages" in " ".join(found["warnings"])
+        found = tavily.crawl(url, limit=2, max_breadth=1200)
+    assert "The crawl stopped after" in " ".join(found["warnings"])
 
 
 async def test_an_agent_crawls_reads_and_sees_what_changed(server, web):
