@@ -85,6 +85,15 @@ def test_a_product_that_declares_nothing_keeps_its_price_and_specifications(labe
     assert ("€39.90" in text, text.endswith("Power\n\n2200 W\n\nSteel")) == (True, True)
 
 
+def test_a_product_keeps_each_table_of_named_values_once():
+    power, size = (
+        f"<div><table><tr><th>{name}<td>{value}<tr><th>Tested<td>yes</table></div>"
+        for name, value in (("Power", "2200 W"), ("Height", "24 cm"))
+    )
+    text = read(f"{OFFER}<div>{power}{size}</div><div>{power}</div>", LIKE_A_PRODUCT).markdown
+    assert (text.count("2200 W"), text.count("24 cm")) == (1, 1)
+
+
 def test_a_row_of_tabs_is_no_specification():
     tabs = "<div><div>Specifications</div><div>Reviews</div><div>Delivery</div></div>"
     assert "Reviews" not in read(f"{OFFER}{tabs}", LIKE_A_PRODUCT).markdown

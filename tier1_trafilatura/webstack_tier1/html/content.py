@@ -13,13 +13,14 @@ from webstack_tier1.html.navigation import NAVIGATION_WORDS, is_navigation
 from webstack_tier1.html.repeats import find_originals, repeated_prose, shorten_quotes
 from webstack_tier1.html.shape import Floats
 from webstack_tier1.html.shop import Shop
+from webstack_tier1.html.trim import trim
 from webstack_tier1.html.vote import vote
 
 MAY_LACK_CONTENT = "Some content may be missing"
 
 _SHORT_PAGE_WORDS = 120
 _BOOK_BLOCKS = 30_000
-_WARN_ABOVE_SHARE = 0.07
+_WARN_ABOVE_SHARE = 0.066
 """Of the content that the model expects, the share that it expects among the blocks left out."""
 _MIN_LOST_WORDS = 30
 _PLAUSIBLE = 0.2
@@ -60,6 +61,7 @@ def _choose(layout: BoxTree, hints: Hints) -> tuple[Choice, list[int], list[str]
     shop.keep_facts(kept)
     is_thread = mend(layout, kept)
     kept &= ~shop.adverts
+    trim(layout, kept, chances, title)
     warnings = _warn_of_loss(chances, words, kept, outside_chrome)
     if originals := find_originals(layout, kept):
         if is_thread:

@@ -12,6 +12,7 @@ DECLARED_KINDS = {
     "thread": re.compile("forum|qapage|question", re.I),
     "list": re.compile("itemlist|collection", re.I),
 }
+_FRONT_PAGE = re.compile(r"(?:https?:)?//[^/?#]+/?|/")
 
 
 @dataclass(slots=True)
@@ -55,8 +56,10 @@ def find_title(layout: BoxTree, title: str) -> int | None:
         tag = layout.boxes[block.box].tag
         if tag in HEADINGS:
             repeated = len(block.text) * 3 > len(title) and block.text.lower() in title
-            leads = tag == "h1" and layout.boxes[block.box].element.closest("main, article") is not None
-            rank = (3 * repeated + 2 * (tag == "h1") + 2 * leads, len(block.text) * repeated)
+            # An `h1` that leads to the front page is the site's name.
+            is_h1 = tag == "h1" and not _FRONT_PAGE.fullmatch(block.href)
+            leads = is_h1 and layout.boxes[block.box].element.closest("main, article") is not None
+            rank = (3 * repeated + 2 * is_h1 + 2 * leads, len(block.text) * repeated)
             if rank > best_rank:
                 best, best_rank = number, rank
     return best

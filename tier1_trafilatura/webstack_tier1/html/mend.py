@@ -31,6 +31,7 @@ _CREDIT = re.compile(
     r"©|(?:[pP]hoto|[fF]oto|[bB]ild|[iI]mage|[cC]redit)\w*(?: ?:| by )|Getty|Reuters|\b(?:AP|AFP|dpa)\b"
 )
 _PHOTO = "[class*=credit i], [class*=copyright i], [srcset*='.jp' i], [data-srcset*='.jp' i]"
+_PLAYER = "[class*=player i]"
 _AUTHOR = names("author username user hnuser poster creator nickname byline")
 _PROFILE = re.compile(r"/(?:(?:u|users?|members?|people|profile)(?:/|\?|\.php)|memberlist\.php|space-uid)")
 _NOT_THE_AUTHORS = "nav, footer, form, :is([id*=comment], [class*=comment]):not(:has(h1))"
@@ -86,7 +87,8 @@ def _is_press_photo(layout: BoxTree, figure: Box) -> bool:
     caption = " ".join(block.text for block in layout.blocks[figure.start : figure.end])
     if _NUMBERED_FIGURE.match(caption) or figure.element.select_one("pre, table, blockquote, code"):
         return False
-    return bool(_CREDIT.search(caption) or figure.element.select_one(_PHOTO))
+    is_clip = "video" in figure.names or figure.element.select_one(_PLAYER)
+    return bool(is_clip or _CREDIT.search(caption) or figure.element.select_one(_PHOTO))
 
 
 def _keep_lists_whole(layout: BoxTree, kept: Choice, words: Counts) -> None:
@@ -132,7 +134,7 @@ def _keep_beside_prose(layout: BoxTree, kept: Choice, words: Counts) -> None:
             if box.tag == "figure" and _is_press_photo(layout, box):
                 continue
             blocks = layout.blocks[box.start : box.end]
-            is_teaser = _leads_away(blocks) and (is_under_plug or box.is_classed or box.tag in HEADINGS)
+            is_teaser = leads_away(blocks) and (is_under_plug or box.is_classed or box.tag in HEADINGS)
             is_wrapper = len(blocks) > _MAX_WRAPPED_BLOCKS and box.tag not in _WRITTEN
             if (is_teaser or is_plug(blocks[0])) and not box.element.matches(
                 "pre, table, :has(pre, code, table)"
@@ -147,12 +149,12 @@ def _keep_beside_prose(layout: BoxTree, kept: Choice, words: Counts) -> None:
             elif (
                 (is_written and not may_be_added)
                 or box.names & _CALLOUTS
-                or (not is_wrapper and box.element.select_one("pre, table"))
+                or (not is_wrapper and box.element.select_one("pre, table, blockquote.twitter-tweet"))
             ):
                 kept[box.start : box.end] = True
 
 
-def _leads_away(blocks: list[Block]) -> bool:
+def leads_away(blocks: list[Block]) -> bool:
     return sum(block.link_chars - block.jump_chars - len(block.text) * 0.6 for block in blocks) > 0
 
 
@@ -169,7 +171,9 @@ def _fill_section(layout: BoxTree, kept: Choice, section: Box) -> None:
             kept[number] = True
             continue
         reached = hole.end
-        is_teaser = _is_furniture(hole) and _leads_away(layout.blocks[number:reached])
+        is_teaser = _is_furniture(hole) and leads_away(layout.blocks[number:reached])
+        if hole.tag == "figure" and _is_press_photo(layout, hole):
+            continue
         kept[number:reached] = not is_teaser or hole.element.select_one("pre, code, table") is not None
 
 
@@ -232,8 +236,9 @@ def _keep_headings(layout: BoxTree, kept: Choice) -> None:
         if layout.boxes[block.box].tag in HEADINGS and kept[number + 1] and not kept[number]:
             tag, below = (layout.boxes[each.box].tag for each in layout.blocks[number : number + 2])
             is_teaser = below in HEADINGS and below <= tag
-            leads_away = (block.link_chars - block.jump_chars) * 2 > len(block.text) and below != "p"
-            is_story = (is_teaser or leads_away) and block.words > _MAX_NAME_WORDS
+            is_link = (block.link_chars - block.jump_chars) * 2 > len(block.text)
+            is_set_apart = is_link and (below != "p" or _is_furniture(layout.boxes[block.box]))
+            is_story = (is_teaser or is_set_apart) and block.words > _MAX_NAME_WORDS
             kept[number] = not (is_story or is_plug(block))
 
 

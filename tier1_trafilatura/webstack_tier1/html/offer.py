@@ -72,9 +72,19 @@ def keep_offer(layout: BoxTree, kept: Choice, title: int) -> None:
 
 
 def keep_specifications(layout: BoxTree, kept: Choice, own: Choice) -> None:
-    """What stands under a label such as "Technical details", among the product's `own` blocks."""
+    """Of the product's `own` blocks: tables of named values, and what stands under a label like "Specs"."""
     blocks, reached = layout.blocks, 0
     said = {blocks[number].text for number in kept.nonzero()[0].tolist()}
+    for number in (own & ~kept).nonzero()[0].tolist():
+        block, box = blocks[number], layout.boxes[blocks[number].box]
+        if (
+            box.tag == "table"
+            and block.text not in said
+            and is_text(block)
+            and box.element.select_one("th + td")
+        ):
+            kept[number] = True
+            said.add(block.text)
     for label in own.nonzero()[0].tolist():
         block = blocks[label]
         if label < reached or block.words > _LABEL_WORDS or not _FACTS_LABEL.fullmatch(block.text):
