@@ -74,6 +74,12 @@ from tests.support.html import markdown, prose, site_page
         ("<ul><li><svg><use xlink:href=/s.svg#cross /></svg>Sauna</ul>", "- ✗ Sauna"),
         ("<p class='hidden xl:hidden'>no<p>yes", "yes"),
         ("<p><span>" + "<img src=/star_on.gif>" * 4 + "<img src=/star_off.gif></span> 4.12", "4.12"),
+        ("<big>7</big><u style='vertical-align:top;font-size:60%'>90</u> €", "7.90 €"),
+        ("10<span class='align-top text-xs'>9</span>", "10^9"),
+        ("<ul style=list-style-type:decimal><li>x<li>y</ul>", "1. x\n2. y"),
+        ("<p>Giudizio <span title='4 su 5'><i></i></span>", "Giudizio 4 su 5"),
+        ("<style>@supports (display:grid){.v{text-decoration:line-through}}</style><p class=v>9", "~~9~~"),
+        ("<style>@supports (-moz-appearance:none){.v{display:none}}</style><p class=v>9", "9"),
         ("<p>Energy class <img src=c.svg alt=C width=40>", "Energy class C"),
         (
             "<table><tr><th>Term<th>Rate<tr><td><b class=l>Term</b>1 year<td><b class=l>Rate:</b>4%</table>",
@@ -241,6 +247,7 @@ def test_value_reads_as_it_is_seen(html, expected):
         "<div class=diff-container><div><div class=common><a>1</a><pre>a</pre></div>"
         "<div class=deletion><a>2</a><pre>b</pre></div><div class=addition><pre>c</pre></div></div></div>",
         "<div><div><div class=patch><div>a</div><div class=del>b</div><div class=ins>c</div></div>",
+        "<ol class=diff><li><code>a</code><li class=del><code>b</code><li class=added><code>c</code></ol>",
         "<pre>a\n<del>b</del>\n<ins>c</ins></pre>",
         "<pre> a\n<span class=deletion>-b</span>\n<span class=addition>+c</span></pre>",
         "<div class=diff><div>a</div><div class=removed>b</div><div class=added>c</div></div>",

@@ -15,6 +15,7 @@ _OWN = "style:not(noscript *, template *)"
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
 _WIDTH = re.compile(r"\(\s*(?:(min|max)-width\s*:|width\s*([<>])=?)\s*(\d+(?:\.\d+)?)(px|r?em)\s*\)")
 _PLAIN_MEDIA = re.compile(r"only|screen|all|and|\s")
+_STANDARD = re.compile(r"@supports\s*\(\s*[a-z][^()]*\)")  # A browser has what bears no maker's prefix.
 _SCREEN_PIXELS = 1280
 _MAX_NESTED = 12
 _MAX_NESTED_CHARS = 200
@@ -39,7 +40,7 @@ class Rule(NamedTuple):
     declarations: str
     order: int
     is_sure: bool
-    """It lies in no group, such as `@supports`, of which we cannot tell whether it holds."""
+    """It lies in no group, such as `@container`, of which we cannot tell whether it holds."""
     is_layered: bool
     """A layer always holds, but any other rule beats it."""
 
@@ -67,7 +68,7 @@ class _Group(NamedTuple):
             return self._replace(parent=_nested(head, self.parent) if self.parent else head or "@")
         if (head := head.lower()).startswith("@layer"):
             return self._replace(is_layered=True)
-        holds = _applies(head[6:]) if head.startswith("@media") else None
+        holds = _applies(head[6:]) if head.startswith("@media") else bool(_STANDARD.fullmatch(head)) or None
         return self._replace(holds=False if False in (self.holds, holds) else self.holds and holds)
 
 

@@ -44,7 +44,9 @@ _HOLDER = (
     "[class*=diff i]:not([class*=differ i], [class*=diffic i], html, body), "
     "[class*=patch i]:not([class*=dispatch i])"
 )
-_OUTER_DIV = ", ".join(f"div[class*={word} i]:is({_HOLDER}):not(pre *)" for word in ("diff", "patch"))
+_ROWS_HOLDER = ", ".join(
+    f"{tag}[class*={word} i]:is({_HOLDER}):not(pre *)" for word in ("diff", "patch") for tag in ("div", "ol")
+)
 
 
 def rewrite_diffs(body: Element, index: NameIndex) -> None:
@@ -56,12 +58,16 @@ def rewrite_diffs(body: Element, index: NameIndex) -> None:
         is_named = table.select_one(_MARKED) or table.closest(_HOLDER) or is_numbered
         if is_code and is_named and not table.select_one("table") and any(map(_is_changed_row, rows)):
             table.replace_with(_block(_table_lines(rows)))
-    for holder in body.select(index.narrow(_OUTER_DIV)):
+    for holder in body.select(index.narrow(_ROWS_HOLDER)):
         lines = child_elements(holder)
         is_flat = len(lines) > 1 and not (
             holder.select_one("pre, table, p, a, button") or holder.xpath("./div//div//div")
         )
-        if is_flat and all(line.tag == "div" for line in lines) and any(map(_sign, lines)):
+        if (
+            is_flat
+            and all(line.tag == "div" or line.select_one("code") for line in lines)
+            and any(map(_sign, lines))
+        ):
             holder.replace_with(_block([_signed(_sign(line), _without_gutter(line)) for line in lines]))
         elif holder.select_one("pre, code"):
             for group in dict.fromkeys(row.parent for row in holder.select(f"div:is({_CHANGED}):not(pre *)")):

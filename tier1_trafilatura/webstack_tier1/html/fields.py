@@ -64,6 +64,7 @@ _SCORE_WORDS = ("zero", "one", "two", "three", "four", "five")
 _SCORE_NAME = re.compile(r"(?<![a-z])(?:bubble_|(?:rating|stars?)[-_]+(?=\d[-_]))([0-5])[-_]?([05])(?!\S)")
 _GAUGES = ("img", "meter", "progressbar")
 _WRITTEN_SCORE = re.compile(r"\s*[0-5][.,]\d\d?(?!\d)")
+_OUT_OF_FIVE = re.compile(r"[0-5](?:[.,]\d)?\D{1,8}5")
 _VOTE = "input, button, a"
 _STARS = "[class*=rating i], [class*=stars i]"
 _SCORE_VARIABLE = re.compile(r"--(?:[\w-]*(?:rating|score)|stars|value|percent)\s*:\s*(\d[\d.]*%?)")
@@ -220,7 +221,8 @@ def _rewrite_rating(rating: Element) -> None:
         f"{label(rating)} {rating.attr('alt', '')} {rating.attr('aria-label', '')}"
     )
     is_drawn = "★" in rating.text or (rating.tag not in ("svg", "img") and rating.attr("role") in _GAUGES)
-    if not (is_named or is_drawn):
+    is_a_score = _OUT_OF_FIVE.fullmatch(rating.attr("title") or rating.attr("aria-label") or "")
+    if not (is_named or is_drawn or (is_a_score and in_sentence(rating))):
         return
     stated = (
         each.attr(name) or "" for each in (rating, *rating.select("*")[:1]) for name in _SCORE_ATTRIBUTES

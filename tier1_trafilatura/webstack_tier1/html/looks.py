@@ -7,6 +7,7 @@ from turbohtml import Element, Text
 from webstack_tier1.html.dom import ANY_BLOCK, BLOCK_TAGS, child_elements, has_few_children, names
 from webstack_tier1.html.lists import LIST_STYLES
 from webstack_tier1.html.name_index import with_any_word
+from webstack_tier1.html.notation import PIECE_TAGS
 from webstack_tier1.html.sheet import Sheet, look_of
 
 # These names say what a style sheet that we have not read does.
@@ -15,6 +16,7 @@ _NAMES = {
     r"|streichpreis|durchgestrichen|tachado|barrato|riscado|doorgestreept|prix[-_]?barre)(?:-text|-price)?",
     "sup": r"(?:\w+-)?(?:sup|superscript|align-super|exponent)"
     r"|relative -top-\S+ text-xs|text-xs relative -top-\S+",
+    "raised": r"align-(?:text-)?top text-xs|text-xs align-(?:text-)?top",
     "sub": r"(?:\w+-)?(?:subscript|align-sub)",
     "a": r"(?:\w+-)*(?:lower-?(?:alpha|latin)|alpha|lettered)(?:-list)?",
     "A": r"(?:\w+-)*upper-?(?:alpha|latin)",
@@ -40,7 +42,7 @@ _REDUCED_PRICE = (
 _NUMBER = re.compile(r"\d(?:[\d.,]|\s(?=\d{3}))*")
 _TELLING = names(
     "through strik struck crossed gestr tachado barrato riscado sup subscript n-sub expon alpha latin letter "
-    "greek roman -top- price preis prix precio prezzo preco prijs"
+    "greek roman -top- align-top text-top price preis prix precio prezzo preco prijs"
 )
 _AMOUNT = re.compile(r"[-+−]?[$€£¥]? ?\d[\d., ]*[^\d\s]{0,3}")
 POWER = re.compile(r"[-−–+]?\d\d?")
@@ -71,6 +73,9 @@ def apply_looks(body: Element, classes: dict[str, list[Element]], sheet: Sheet) 
         if look := look_of(element.attr("style") or ""):
             looks[element] = look
     looks.update(dict.fromkeys(body.select("[data-a-strike=true]"), "s"))
+    for steps in body.select("ul"):
+        if "decimal" in f"{steps.attr('style')}" or steps.has_class("list-decimal"):
+            steps.tag = "ol"
     for element, look in looks.items():
         _apply(element, look)
 
@@ -157,7 +162,5 @@ def _apply(element: Element, look: str) -> None:
     elif element.tag not in BLOCK_TAGS and len(element.text.strip()) <= _MAX_SCRIPT_CHARS:
         if element.tag == "a":
             element.wrap_children(Element(look))
-        elif element.tag in ("span", "small", "i", "em", "b", "strong", "font") and not element.closest(
-            "sup, sub"
-        ):
+        elif element.tag in PIECE_TAGS and not element.closest("sup, sub"):
             element.tag = look

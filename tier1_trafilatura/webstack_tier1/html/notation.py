@@ -13,6 +13,7 @@ CURRENCY = (
     r"|TRY|RON|HUF|JPY|CNY|RUB|UAH|TL|Rp|Rs|RM|[Kk]r|zł|Kč|Ft|[Ll]ei|руб|грн|лв)(?![A-Za-z])\.?)"
 )
 ANY_PRICE = re.compile(rf"{CURRENCY} ?\d|\d ?{CURRENCY}")
+PIECE_TAGS = ("span", "small", "i", "em", "b", "strong", "font", "u")
 _WHOLE = r"\d(?:[\d.,' ]*\d)?"
 _PRICE_BEFORE = re.compile(rf"{CURRENCY}\s*{_WHOLE} ?$")
 _CURRENCY_AFTER = re.compile(rf"[\s*]*{CURRENCY}")
@@ -71,7 +72,7 @@ def rewrite_notation(body: Element) -> None:
             re.fullmatch(r"[.,](?:\d\d|[-–])", text) and _PRICE_BEFORE.search(_beside(script, -1))
         ):
             script.tag = "span"
-    for piece in body.select("sup, sub, span, small, em, i, b, strong"):
+    for piece in body.select(",".join(("sup", "sub", *PIECE_TAGS))):
         if len(piece) <= 3 and (text := piece.text.strip())[:1].isdecimal() and not piece.closest("code"):
             _part_digits(piece, text)
     for marker in body.select("sup a[href], a[href*='#'] sup"):
