@@ -469,6 +469,13 @@ def test_product_that_declares_nothing_keeps_its_offer(html, value):
     assert value in markdown(site_page(f"<div><h1>Kettle guide</h1>{html}</div><div>{prose(5)}</div>"))
 
 
+@pytest.mark.usefixtures("model_keeps_only_prose")
+def test_manual_keeps_the_entry_beside_its_introduction():
+    opening = f"<div><h1>Kettle guide</h1>{prose(6)}{'<pre>pour()</pre>' * 3}</div>"
+    entry = "<div><h2>Size</h2><table><tr><th>Default<td><code>Size 4096</code></table></div>"
+    assert "Size 4096" in markdown(site_page(opening + entry))
+
+
 def post(author, text):
     return f"<div class=post><p class=author>by {author}</p><div class=words>{text}</div></div>"
 

@@ -107,7 +107,7 @@ def rewrite_fields(body: Element, index: NameIndex) -> None:
     for rating in body.select(index.narrow(_RATING)):
         _rewrite_rating(rating)
     for row in _rows_of_stars(body, index):
-        if not (row.select_one(_VOTE) or _has_its_score_beside(row)) and (score := _count_stars(row)):
+        if not row.select_one(_VOTE) and (score := _count_stars(row)):
             if not any(map(str.isalnum, row.text)):
                 row.text, row.attrs[VALUE_MARK] = f" {score} ", ""
             elif not any(map(str.isdecimal, row.text)):  # A name stands before the stars, and no score.
@@ -281,7 +281,7 @@ def _count_stars(rating: Element) -> str | None:
     stars = _stars_in(rating)
     named = [(drawn_name(star), len(star.text.strip()) or 1) for star in stars]
     total = sum(count for _, count in named)
-    if total not in (5, _MAX_STARS):
+    if total not in (5, _MAX_STARS) or _has_its_score_beside(rating):
         return None
     halves = sum(count for name, count in named if "half" in name)
     whole = [(name, count) for name, count in named if "half" not in name]

@@ -187,6 +187,17 @@ def _manual(article: Article) -> Iterator[int]:
         is_written = box.tag in _WRITTEN and not box.is_classed and box.parent
         if start <= number <= end or (number > end and is_written):
             yield number
+    yield from _later_entries(article, root)
+
+
+def _later_entries(article: Article, root: Box) -> Iterator[int]:
+    """A long introduction may hold most of the text, and the entries stand beside it."""
+    for box in article.boxes[article.root + 1 :] if article.root else ():
+        is_headed = (
+            box.parent == root.parent and box.start >= root.end and article.box_of(box.start).tag in HEADINGS
+        )
+        if is_headed and box.element.select_one(":is(table, dl) code") and article.link_share(box) < 0.5:
+            yield from range(box.start, box.end)
 
 
 def _folded(article: Article) -> Iterator[int]:
