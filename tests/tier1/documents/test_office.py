@@ -118,6 +118,19 @@ def test_an_old_file_with_damaged_formatting_gives_its_text_and_says_so():
     assert "formatting is damaged" in document.warnings[0]
 
 
+def test_a_summary_that_claims_an_endless_list_still_gives_its_title():
+    file = olefile.OleFileIO(FILES / "letter.doc")
+    streams = {name: file.openstream(name).read() for name in ("WordDocument", "1Table")}
+    section = struct.pack("<10I", 0, 2, 4, 24, 2, 32, 0x1002, 0xFFFFFFFF, 30, 5) + b"Fees\0"
+    summary = struct.pack("<44xI", 48) + section
+    assert read(pack(streams | {"\x05SummaryInformation": summary})).title == "Fees"
+
+
+def test_an_rtf_file_that_ends_early_says_so():
+    body = rtf(r"\{ {\b High\\} water at noon")
+    assert (read(body).warnings, read(body[:-10]).warnings) == ([], [limits.ENDS_EARLY])
+
+
 @pytest.mark.parametrize("name", ["deck.ppt", "deck.odp"])
 def test_a_slide_keeps_its_table_links_and_notes_but_no_hidden_shape(name):
     document = saved(name)

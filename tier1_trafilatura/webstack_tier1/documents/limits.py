@@ -4,6 +4,7 @@ from webstack_common.failures import Failure, Reason
 
 MAX_CHARS = 10_000_000
 
+ENDS_EARLY = "The file ends early, so text may be missing."
 ENCRYPTED = Failure(
     Reason.PARSE_FAILED, "The document is encrypted, and needs a password. Use another source."
 )

@@ -11,14 +11,14 @@ from webstack_common.failures import Failure, Reason
 from webstack_common.formats import MIB
 from webstack_common.wire import Document, Snapshot
 from webstack_common.words import count_words
-from webstack_tier1.documents.limits import ENCRYPTED, within_limit
+from webstack_tier1.documents.limits import ENCRYPTED, ENDS_EARLY, within_limit
 from webstack_tier1.documents.office.amendments import END_RAISE, RAISE, UNMARKED, Amendments
 from webstack_tier1.documents.office.docx import amend_docx
 from webstack_tier1.documents.office.merges import note_merges
 from webstack_tier1.documents.office.opendocument import amend_opendocument
 from webstack_tier1.documents.office.package import Package, local_name
 from webstack_tier1.documents.office.pptx import amend_pptx
-from webstack_tier1.documents.office.rtf import amend_rtf
+from webstack_tier1.documents.office.rtf import amend_rtf, ends_early
 from webstack_tier1.documents.office.rtf_asides import with_asides
 from webstack_tier1.documents.office.xlsx import amend_xlsx, join_pieces
 
@@ -54,6 +54,7 @@ def convert_office(snapshot: Snapshot) -> Document | Failure:
                 metadata, body = _read_metadata(package), _amended(package, amendments)
             markdown = join_pieces(_to_markdown(body))
         elif body.startswith(b"{"):
+            amendments.cuts += [ENDS_EARLY] * ends_early(body)
             markdown = _to_markdown(body := with_asides(amend_rtf(body), amendments, _to_markdown))
         else:
             from webstack_tier1.documents.office.binary import read_binary

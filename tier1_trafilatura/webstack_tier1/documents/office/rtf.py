@@ -105,6 +105,13 @@ def amend_rtf(body: bytes) -> bytes:
     return bytes(kept)
 
 
+def ends_early(body: bytes) -> bool:
+    """Whether groups are left open. A picture's bytes may hold any brace."""
+    bare = body.replace(b"\\\\", b"")
+    is_open = bare.count(b"{") - bare.count(b"\\{") > bare.count(b"}") - bare.count(b"\\}")
+    return not body.rstrip(b"\0 \r\n").endswith(b"}") if b"\\bin" in bare else is_open
+
+
 def _with_value(field: re.Match[bytes]) -> bytes:
     """A tick box and a list have no result of their own."""
     settings = dict(_FORM_SETTING.findall(field[1]))

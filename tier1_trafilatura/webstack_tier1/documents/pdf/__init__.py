@@ -15,7 +15,7 @@ from webstack_common.failures import Failure, Reason
 from webstack_common.markdown import without_link_targets
 from webstack_common.wire import Bookmark, ConvertOptions, Document, Link, PageRange, PageRequest, Snapshot
 from webstack_common.words import count_words
-from webstack_tier1.documents.limits import ENCRYPTED
+from webstack_tier1.documents.limits import ENCRYPTED, ENDS_EARLY
 from webstack_tier1.documents.ocr import Unread
 from webstack_tier1.documents.pdf.pages import ConvertedPage, PageReader
 from webstack_tier1.documents.pdf.selection import read_pages
@@ -49,7 +49,7 @@ def convert_pdf(snapshot: Snapshot, options: ConvertOptions) -> Document | Failu
         markdown, anchors = _write(pages)
         warnings = [*_missing(pages, len(pdf))]
         if body.rfind(b"%%EOF") < body.rfind(b"endobj"):  # PDFium mends such a file without a word.
-            warnings.append("The file ends early, so text may be missing.")
+            warnings.append(ENDS_EARLY)
         if pdf.get_formtype() == pdfium.FORMTYPE_XFA_FULL:
             warnings.append(
                 "This is an XFA form, which only Adobe's reader draws. Its pages may be a placeholder."

@@ -49,7 +49,7 @@ def amend_xls(original: bytes, amendments: Amendments) -> bytes:
             logfile=io.StringIO(),
         )
         return _amended(book, stream, amendments)
-    except (xlrd.XLRDError, AssertionError, AttributeError, TypeError) as error:
+    except (xlrd.XLRDError, AssertionError, AttributeError) as error:
         raise ValueError("xlrd cannot read it") from error
 
 
