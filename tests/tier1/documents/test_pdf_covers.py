@@ -77,3 +77,23 @@ def test_a_scans_text_layer_stays_unless_the_scan_is_covered(monkeypatch, layer)
     monkeypatch.setattr(pages.PageReader, "recognise", lambda *_: None)  # OCR would make up for a lost layer.
     page = layer.format(scan(LINE, scale=0.5))
     assert (body_of(page), body_of(page + BOX)) == (WHOLE, REDACTED)
+
+
+def test_words_that_are_drawn_again_over_their_cover_are_kept():
+    page = LINE + text(72, 600, "Then Bo") + "q 1 g 60 690 300 30 re f Q " + LINE
+    assert body_of(page) == f"{WHOLE}\n\nThen Bo"
+
+
+def test_both_copies_of_a_doubled_word_can_be_covered():
+    assert body_of(LINE + LINE + BOX) == REDACTED
+
+
+def test_a_watermark_does_not_bring_covered_words_back(monkeypatch):
+    monkeypatch.setattr(pages.PageReader, "recognise", lambda *_: None)
+    assert body_of(LINE + BOX + "q 612 0 0 792 0 0 cm BI /W 8 /H 1 /IM true /F /AHx ID ff> EI Q") == REDACTED
+
+
+def test_a_page_sized_picture_without_letters_is_no_scan(monkeypatch):
+    monkeypatch.setattr(pages.PageReader, "recognise", lambda *_: None)
+    picture = "q 612 0 0 792 0 0 cm BI /W 1 /H 2 /BPC 8 /CS /G /F /AHx ID e0c0> EI Q "
+    assert body_of(LINE + picture + text(72, 600, "Next slide")) == "Next slide"

@@ -52,8 +52,9 @@ def test_a_table_that_is_drawn_column_by_column_reads_in_rows(rows, header):
             ["Ada Quill", "22 High Street", "Oban PA34 4BG"],
             ["Harbour Office", "1 Quay Road", "Leith EH6 6QQ"],
         ),
+        (["Ada Quill", "Harbour Office"], ["Version 2.5", "2020/10/05"]),
     ],
-    ids=["list", "index", "addresses"],
+    ids=["list", "index", "addresses", "author and date"],
 )
 def test_columns_that_are_only_level_are_read_one_after_the_other(left, right):
     assert body_of(lines(72, 700, left) + lines(300, 700, right)).split() == " ".join(left + right).split()
@@ -82,3 +83,26 @@ def test_a_header_with_no_rule_under_it_is_not_joined_to_the_first_row():
     )
     rules = "".join(f"66 {692 - 26 * y} 400 0.7 re f " for y in range(1, len(rows)))
     assert body_of(cells + rules) == pipe_table(rows[0], rows[1:])
+
+
+def test_a_listing_with_numbered_lines_is_code():
+    code = [(0, "def fee(days):"), (4, "total = 12 * days"), (0, ""), (4, "return total")]
+    page = "".join(
+        text(72, 700 - 14 * y, str(1001 + y), size=7) + text(102 + 6 * indent, 700 - 14 * y, line, 10, "mono")
+        for y, (indent, line) in enumerate(code)
+    )
+    assert (
+        body_of(page)
+        == "```\n1001  def fee(days):\n1002      total = 12 * days\n1003\n1004      return total\n```"
+    )
+
+
+def test_the_dots_of_a_table_of_contents_are_no_columns(monkeypatch):
+    monkeypatch.setattr(pages, "find_regions", lambda *_: {})
+    page = "".join(
+        text(72, 700 - 14 * y, title)
+        + "".join(text(x, 700 - 14 * y, ".") for x in range(150, 230, 10))
+        + text(260, 700 - 14 * y, str(y + 3))
+        for y, title in enumerate(["Berths", "Fees", "Tides"])
+    )
+    assert body_of(page) == "Berths … 3\nFees … 4\nTides … 5"

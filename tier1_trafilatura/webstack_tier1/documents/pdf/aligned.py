@@ -19,6 +19,11 @@ def aligned_table(run: Sequence[PdfLine]) -> PdfTable | None:
     split = [line for line in run if len(line.phrases) > 1]
     if len(split) < (2 if len(guide.phrases) > 2 else 3) or all(line.is_item for line in split):
         return None
+    # A listing's numbers line up, and so do the dots of a table of contents.
+    if all(line.has_number for line in split) or 2 * sum(". . . ." in line.text for line in split) > len(
+        split
+    ):
+        return None
     if not (cells := _under(guide, run) or _between_gutters(run, len(guide.phrases))):
         return None
     words = [word for line in run for word in line.words]
@@ -49,7 +54,8 @@ def _under(guide: PdfLine, run: Sequence[PdfLine]) -> _Cells | None:
 def _between_gutters(run: Sequence[PdfLine], least_columns: int) -> _Cells | None:
     """If clear strips run down between the columns. No row need fill them all, as on a bank's statement."""
     drops = [upper.baseline - lower.baseline for upper, lower in pairwise(run)]
-    if len(run) < 3 or max(drops) > 2 * median(drops):  # A running head has a wide gap too, but stands apart.
+    # A running head has a wide gap too, but stands apart. A page's next column starts at the top again.
+    if len(run) < 3 or max(drops) > 2 * median(drops) or min(drops) < -run[0].size:
         return None
     rows = [
         [_box(phrase, line) for phrase in split_at_gaps(line.words, PHRASE_GAP_EMS * line.size)]

@@ -46,10 +46,12 @@ def lay_out(lines: list[PdfLine], quarter_turns: int, regions: Regions) -> list[
 
     blocks: list[PdfBlock] = []
     placed = set()
-    for _, group in groupby(words, key=lambda word: id(tables.get(id(word)))):
+    if not tables:
+        _add_text(blocks, lines, regions)
+    for _, group in groupby(words if tables else (), key=lambda word: id(tables.get(id(word)))):
         run = list(group)
         if not (table := tables.get(id(run[0]))):
-            _add_text(blocks, find_lines(run) if tables else lines, regions)
+            _add_text(blocks, find_lines(run), regions)
         elif id(table) not in placed:
             placed.add(id(table))
             blocks.append(_block_of(table))
@@ -150,7 +152,8 @@ def _continues(block: PdfBlock, line: PdfLine, most_drop: float) -> bool:
     drop = (last.baseline - line.baseline) / last.size
     if block.table or last.quarter_turns != line.quarter_turns:
         return False
-    if block.lines[0].monospace and line.monospace:
+    is_blank_code = block.lines[0].has_number and line.text.isdigit() and line.size < block.lines[0].size
+    if block.lines[0].monospace and (line.monospace or is_blank_code):
         return 0 < drop < 5  # Code has blank lines.
     if last.monospace != line.monospace and not _is_within_prose(block, line):
         return False

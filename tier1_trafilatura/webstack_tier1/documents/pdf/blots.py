@@ -15,51 +15,59 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 from numpy.typing import NDArray
 
-from webstack_tier1.documents.pdf.covers import Cover, Drawing, Drawn
+from webstack_tier1.documents.pdf.covers import Cover, Drawing
 from webstack_tier1.documents.pdf.words import Rectangle, Word, read_words
 
 _MAX_SIDE_PIXELS, _MAX_SCALE = 2000, 2
 _SURELY_SHOWN, _MOSTLY_HIDDEN = 0.5, 0.35
 """Shares of a word's width that has ink, and of its own ink."""
 _SCAN_SHARE, _SMALL_SCAN_SHARE, _PATCH_SHARE = 0.5, 0.08, 0.02
+_LETTER_CONTRAST, _BLANK_SHARE = 32, 0.8
 _MAX_REREAD_WORDS = 200
 
 _Doubts = dict[int, list[Cover]]
 """A word's position, to what may hide it."""
 
 
-def without_blotted(page: pypdfium2.PdfPage, drawn: Sequence[Drawn], words: list[Word]) -> list[Word]:
-    drawing = Drawing(page, drawn)
-    if not (drawing.covers and words):
+def without_blotted(page: pypdfium2.PdfPage, drawing: Drawing, words: list[Word]) -> list[Word]:
+    first = next(iter(drawing.texts), 0)
+    covers = drawing.covers() if words else []
+    if not (suspects := [each for each in covers if each.order > first or each.is_solid]):
         return words
     orders = {ctypes.addressof(item.contents): order for order, item in drawing.texts.items()}
     places = [orders.get(word.drawn_by or 0, 0) for word in words]
-    if not (doubts := _find_doubts(drawing, words, places)):
+    if not (doubts := _find_doubts(drawing, suspects, words, places)):
         return words
     area = Rectangle(*page.get_bbox()).area
     scans = _scans_over_text(doubts, len(words), area)
-    layer = {at for at, covers in doubts.items() if words[at].style.is_unpainted or scans & _orders(covers)}
+    under = [words[at] for at, over in doubts.items() if scans & _orders(over)]
+    if any(not word.style.is_unpainted for word in under) and _is_blank_at(page, under):
+        scans = set()
+    layer = {at for at, over in doubts.items() if words[at].style.is_unpainted or scans & _orders(over)}
     hidden = set()
-    if painted := {at: covers for at, covers in doubts.items() if at not in layer}:
-        texts = _texts_of(drawing, places, painted)
-        hidden |= _hidden(page, words, painted, texts)
+    if painted := {at: over for at, over in doubts.items() if at not in layer}:
+        hidden |= _hidden(page, words, painted, _texts_of(drawing, places, painted))
     # A scan's text layer never shows. It stands for the picture, so it goes where the picture is hidden.
-    pictures = [each for each in drawing.covers if each.is_picture and each.bounds.area > _PATCH_SHARE * area]
+    pictures = [each for each in covers if each.is_picture and each.bounds.area > _PATCH_SHARE * area]
     large = _orders(pictures)
     patches = {at: [each for each in doubts[at] if each.order not in large] for at in layer}
-    if pictures and (patched := {at: covers for at, covers in patches.items() if covers}):
-        hidden |= _hidden(page, words, patched, [each.item for each in pictures])
+    if pictures and (patched := {at: over for at, over in patches.items() if over}):
+        # The picture may be a mere watermark, through which the text itself shows.
+        items = [each.item for each in pictures] + _texts_of(drawing, places, patched)
+        hidden |= _hidden(page, words, patched, items)
     with _left_out([drawing.texts[places[at]] for at in hidden]):
         return _written_over(page, words, hidden)
 
 
-def _find_doubts(drawing: Drawing, words: Sequence[Word], places: Sequence[int]) -> _Doubts:
+def _find_doubts(
+    drawing: Drawing, covers: Sequence[Cover], words: Sequence[Word], places: Sequence[int]
+) -> _Doubts:
     """What is drawn over a word's middle, and a box of its own colour under it."""
     middles, orders = np.array([word.on_page for word in words]), np.array(places)
     across, up = middles.real, middles.imag
     colour_of = cache(lambda order: _colour(drawing.texts[order]))
     doubts: _Doubts = {}
-    for cover in drawing.covers:
+    for cover in covers:
         left, bottom, right, top = cover.bounds
         held = np.flatnonzero(
             (left <= across) & (across <= right) & (bottom <= up) & (up <= top) & (orders > 0)
@@ -80,17 +88,33 @@ def _scans_over_text(doubts: _Doubts, word_count: int, page_area: float) -> set[
     return set(shares) if is_scan else set()
 
 
+def _is_blank_at(page: pypdfium2.PdfPage, words: Sequence[Word]) -> bool:
+    """Whether the page shows nothing like letters at most of their places, as a scan of them would."""
+    sheet = _Sheet(page, with_annotations=False)
+    bands = (sheet.band(sheet.pixels, word) for word in words)
+    return sum(not band.size or np.ptp(band) < _LETTER_CONTRAST for band in bands) > _BLANK_SHARE * len(words)
+
+
 def _orders(covers: Iterable[Cover]) -> set[int]:
     return {cover.order for cover in covers}
 
 
 def _texts_of(drawing: Drawing, places: Sequence[int], doubts: _Doubts) -> list[Any]:
-    """The objects that draw these words. One that starts no word goes on with the last."""
+    """The objects that draw these words.
+
+    One that starts no word goes on with the last, or is a second copy, which PDFium reads no text from.
+    """
+
+    def place(item: object) -> tuple[int, ...]:
+        return tuple(map(round, drawing.bounds(item)))
+
     doubted, starts = {places[at] for at in doubts}, set(places)
-    items, is_doubted = [], False
+    items, taken, is_doubted = [], set(), False
     for order, item in drawing.texts.items():
-        if is_doubted := order in doubted or (is_doubted and order not in starts):
+        is_doubted = order in doubted or (order not in starts and (is_doubted or place(item) in taken))
+        if is_doubted:
             items.append(item)
+            taken.add(place(item))
     return items
 
 
@@ -156,22 +180,23 @@ def _left_out(items: Sequence[Any]) -> Iterator[None]:
             pdfium.FPDFPageObj_SetIsActive(item, True)
 
 
-class _Ink:
-    """The pixels that differ when some objects are not drawn."""
+class _Sheet:
+    """The page as it is drawn now, in grey."""
 
-    def __init__(self, page: pypdfium2.PdfPage, items: Sequence[Any], *, with_annotations: bool) -> None:
+    def __init__(self, page: pypdfium2.PdfPage, *, with_annotations: bool) -> None:
         scale = min(_MAX_SCALE, _MAX_SIDE_PIXELS / max(*page.get_size(), 1))
-        options = {"draw_annots": with_annotations, "may_draw_forms": with_annotations, "grayscale": True}
-        with _left_out(items):
-            without = page.render(scale=scale, **options)
-        whole = page.render(scale=scale, **options)
-        self._place = whole.get_posconv(page).to_bitmap
-        self._differs = np.not_equal(without.to_numpy(), whole.to_numpy())
+        self._bitmap = page.render(
+            scale=scale, draw_annots=with_annotations, may_draw_forms=with_annotations, grayscale=True
+        )
+        self.pixels: NDArray[np.uint8] = self._bitmap.to_numpy()
+        self._place = self._bitmap.get_posconv(page).to_bitmap
         self._quarter_turns = page.get_rotation() // 90
 
-    def across(self, word: Word) -> NDArray[np.bool_]:
-        """For each pixel along the word, whether there is ink."""
-        # Its middle band alone, since a tail or the next word may stick out from under the cover.
+    def band(self, pixels: NDArray[Any], word: Word) -> NDArray[Any]:
+        """Those of the word's middle, turned so that it runs across.
+
+        A tail or the next word may stick out from under a cover.
+        """
         slack = min(word.style.size / 4, (word.right - word.left) / 4)
         band = Rectangle(
             word.left + slack, word.baseline, word.right - slack, word.baseline + word.style.size / 2
@@ -181,6 +206,20 @@ class _Ink:
         (left, right), (top, bottom) = (
             sorted(max(at, 0) for at in each) for each in zip(*corners, strict=True)
         )
-        pixels = self._differs[top : bottom + 1, left : right + 1]
-        is_upright = (word.style.quarter_turns + self._quarter_turns) % 2
-        return np.atleast_1d(pixels.any(axis=is_upright) if pixels.size else False)
+        pixels = pixels[top : bottom + 1, left : right + 1]
+        return pixels.T if (word.style.quarter_turns + self._quarter_turns) % 2 else pixels
+
+
+class _Ink:
+    """The pixels that differ when some objects are not drawn."""
+
+    def __init__(self, page: pypdfium2.PdfPage, items: Sequence[Any], *, with_annotations: bool) -> None:
+        with _left_out(items):
+            without = _Sheet(page, with_annotations=with_annotations)
+        self._whole = _Sheet(page, with_annotations=with_annotations)
+        self._differs = without.pixels != self._whole.pixels
+
+    def across(self, word: Word) -> NDArray[np.bool_]:
+        """For each pixel along the word, whether there is ink."""
+        pixels = self._whole.band(self._differs, word)
+        return np.atleast_1d(pixels.any(axis=0) if pixels.size else False)

@@ -39,7 +39,16 @@ class PdfLine:
         self.bold = main.style.bold and all(
             each.bold or each.monospace or each.size < self.size for each in styles
         )
-        self.monospace = all(style.monospace for style in styles)
+        first = words[0]
+        self.has_number = (
+            first.style.size < 0.9 * self.size
+            and first.text.isdigit()
+            and abs(first.baseline - self.baseline) < 0.5
+        )
+        """Small, as a listing's lines have. A footnote's is raised."""
+        self.monospace = all(style.monospace for style in styles) or (
+            self.has_number and all(word.style.monospace for word in words[1:])
+        )
         self.left = min(word.left for word in words)
         self.right = max(word.right for word in words)
 

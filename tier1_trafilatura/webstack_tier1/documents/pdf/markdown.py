@@ -22,6 +22,7 @@ _UNSPACED = regex.compile(f"[{UNSPACED}。，、]")
 _ADDRESS = re.compile(r"://|^\W*www\.|\w@\w|^\W*(?:doi:)?10\.\d{4,}/", re.I)
 _REST_OF_ADDRESS = re.compile(r"\S*\w[/.=_-]\w|\w+/")
 _SUSPENDED = frozenset({"and", "or", "to", "und", "oder", "bzw.", "en", "of", "og", "och"})
+_WRAPPED_WORDS = 7
 _NARROW_EMS = 11
 """An address or a column of figures, and no paragraph."""
 _PUNCTUATION = ".,;:()[]\"'“”‘’"
@@ -76,7 +77,7 @@ class Writer:
             yield from pieces
             joint = _joint(line, token, following, right) if following else ""
             # Only a paragraph's first line is indented. Any other ends an entry, whose bullet may be a shape.
-            if joint == " " and following and line is not lines[0] and _is_outdented(following, line):
+            if joint == " " and following and line is not lines[0] and _is_outdented(following, line, right):
                 joint = "\n"
 
     def _keeps_hyphen(self, start: str, following: PdfLine) -> bool:
@@ -116,8 +117,10 @@ def _joint(line: PdfLine, token: str, following: PdfLine, right: float) -> str:
     return "" if _UNSPACED.match(token[-1]) and _UNSPACED.match(first.text) else " "
 
 
-def _is_outdented(line: PdfLine, above: PdfLine) -> bool:
-    return line.left < above.left - line.size and line.text[0].isupper()
+def _is_outdented(line: PdfLine, above: PdfLine, right: float) -> bool:
+    """A long line that ends at the margin was wrapped, whatever its indent."""
+    is_wrapped = right - above.right < 1 and len(above.words) > _WRAPPED_WORDS
+    return line.left < above.left - line.size and line.text[0].isupper() and not is_wrapped
 
 
 def _marked(text: str, url: str | None, is_struck: bool) -> str:

@@ -1,10 +1,7 @@
 """What a person sees on a page, where that differs from its text layer."""
 
-import ctypes
 import re
 from collections.abc import Sequence
-from contextlib import suppress
-from functools import cached_property
 from itertools import islice
 
 import pypdfium2
@@ -12,7 +9,7 @@ import pypdfium2.raw as pdfium
 
 from webstack_common.words import count_words
 from webstack_tier1.documents.pdf.blots import without_blotted
-from webstack_tier1.documents.pdf.covers import MAX_OBJECTS, Drawn, is_filled
+from webstack_tier1.documents.pdf.covers import MAX_OBJECTS, Drawing, is_filled
 from webstack_tier1.documents.pdf.lines import PdfLine
 from webstack_tier1.documents.pdf.words import Rectangle, Word
 
@@ -29,10 +26,11 @@ _RULE_POINTS, _FRAME_PATHS = 4, 3
 
 
 class Graphics:
-    """A page's pictures and shapes. Most pages never need them."""
+    """A page's pictures and shapes."""
 
     def __init__(self, page: pypdfium2.PdfPage) -> None:
         self._page = page
+        self._drawing = Drawing(page)
         self.box = Rectangle(*page.get_bbox())
 
     def shown(self, words: list[Word]) -> list[Word]:
@@ -44,10 +42,10 @@ class Graphics:
             if (left < word.left < right and bottom < word.baseline < top and not word.style.quarter_turns)
             or self.box.holds(word.on_page, word.style.size / 2)
         ]
-        if any(word.style.is_white for word in words) and len(self._grounds) <= _MAX_GROUNDS:
-            words = [word for word in words if not word.style.is_white or _is_on(word, self._grounds)]
+        if any(word.style.is_white for word in words) and len(self._drawing.grounds) <= _MAX_GROUNDS:
+            words = [word for word in words if not word.style.is_white or _is_on(word, self._drawing.grounds)]
         if any(word.style.is_unpainted for word in words):
-            pictures = self._pictures[:_MAX_GROUNDS]
+            pictures = self._drawing.pictures[:_MAX_GROUNDS]
             on_pictures = [word for word in words if _is_on(word, pictures)]
             painted = [word for word in on_pictures if not word.style.is_unpainted]
             # A letterhead or a slide's backdrop is a picture too, but real text stands on it.
@@ -55,7 +53,7 @@ class Graphics:
             words = [
                 word for word in words if not word.style.is_unpainted or (is_layer and _is_on(word, pictures))
             ]
-        return without_blotted(self._page, self._drawn, words)
+        return without_blotted(self._page, self._drawing, words)
 
     def needs_ocr(self, words: list[Word]) -> bool:
         """Whether the page may show words that are not among these."""
@@ -64,7 +62,7 @@ class Graphics:
         if len(words) > _STAMP_WORDS:
             return False
         if not words:
-            return bool(self._pictures) or self._has_outlined_letters(0)
+            return bool(self._drawing.pictures) or self._has_outlined_letters(0)
         count = count_words(" ".join(word.text for word in words))
         if count > _STAMP_WORDS or any(word.style.is_unpainted for word in words):
             return False
@@ -74,24 +72,21 @@ class Graphics:
 
     def has_large_picture(self, words: list[Word]) -> bool:
         """One that could hold a table or a chart: not a logo, and not the text's backdrop."""
-        kinds = {kind for kind, _ in self._drawn}
-        if kinds.isdisjoint((pdfium.FPDF_PAGEOBJ_IMAGE, pdfium.FPDF_PAGEOBJ_FORM)):
-            return False  # Every page is asked, and listing its pictures costs more.
-        large = (box for box in self._pictures if box.area > _LARGE_PICTURE_SHARE * self.box.area)
+        large = (box for box in self._drawing.pictures if box.area > _LARGE_PICTURE_SHARE * self.box.area)
         return any(
             sum(box.holds(word.on_page) for word in words) < min(_FEW_WORDS, len(words) / 2)
             for box in islice(large, _MAX_LARGE_PICTURES)
         )
 
     def may_have_rules(self, lines: Sequence[PdfLine], *, for_a_table: bool) -> bool:
-        """Whether a path may strike a word, or frame a table. Every page is asked, so the calls are bare."""
-        edges, paths, count = [ctypes.c_float() for _ in range(4)], 0, len(self._drawn)
-        for kind, item in self._drawn:
+        """Whether a path may strike a word, or frame a table."""
+        paths, count = 0, len(self._drawing.outermost)
+        for kind, item in self._drawing.outermost:
             if kind == pdfium.FPDF_PAGEOBJ_FORM and pdfium.FPDFFormObj_CountObjects(item) > count > 0:
                 if count < len(lines) + 2:  # The form holds the page's text.
                     return True
-            elif kind == pdfium.FPDF_PAGEOBJ_PATH and pdfium.FPDFPageObj_GetBounds(item, *edges):
-                box = Rectangle(*(edge.value for edge in edges))
+            elif kind == pdfium.FPDF_PAGEOBJ_PATH:
+                box = self._drawing.bounds(item)
                 paths += 1 + pdfium.FPDFPath_CountSegments(item) // 6
                 if paths >= (_FRAME_PATHS if for_a_table else MAX_OBJECTS) or _may_strike(box, lines):
                     return True
@@ -107,36 +102,14 @@ class Graphics:
 
     @property
     def _is_covered(self) -> bool:
-        return sum(picture.area for picture in self._pictures) > self.box.area / 2
+        return sum(picture.area for picture in self._drawing.pictures) > self.box.area / 2
 
     def _has_outlined_letters(self, words: int) -> bool:
-        paths = (item.raw for item in self._objects if item.type == pdfium.FPDF_PAGEOBJ_PATH)
-        points = [pdfium.FPDFPath_CountSegments(path) for path in paths if is_filled(path)]
+        points = [pdfium.FPDFPath_CountSegments(path) for path in self._drawing.paths if is_filled(path)]
         points = [count for count in points if count >= _LETTER_POINTS]
         is_varied = len(set(points)) >= _OUTLINE_KINDS or max(points, default=0) >= _LONG_OUTLINE_POINTS
         # Beside a few words of real text, a logo is not worth the time.
         return is_varied and sum(points) >= _OUTLINE_POINTS * (1 + words / 2)
-
-    @cached_property
-    def _drawn(self) -> list[Drawn]:
-        page = self._page.raw
-        count = min(pdfium.FPDFPage_CountObjects(page), MAX_OBJECTS)
-        items = (pdfium.FPDFPage_GetObject(page, index) for index in range(count))
-        return [(pdfium.FPDFPageObj_GetType(item), item) for item in items]
-
-    @cached_property
-    def _objects(self) -> list[pypdfium2.PdfObject]:
-        kinds = [pdfium.FPDF_PAGEOBJ_IMAGE, pdfium.FPDF_PAGEOBJ_PATH, pdfium.FPDF_PAGEOBJ_SHADING]
-        return list(islice(self._page.get_objects(kinds), MAX_OBJECTS))
-
-    @cached_property
-    def _pictures(self) -> list[Rectangle]:
-        return [_bounds(item) for item in self._objects if item.type == pdfium.FPDF_PAGEOBJ_IMAGE]
-
-    @cached_property
-    def _grounds(self) -> list[Rectangle]:
-        """Whatever white letters could stand out against."""
-        return [_bounds(item) for item in self._objects]
 
 
 def is_garbled(words: list[Word]) -> bool:
@@ -158,12 +131,3 @@ def _may_strike(path: Rectangle, lines: Sequence[PdfLine]) -> bool:
 def _is_on(word: Word, boxes: list[Rectangle]) -> bool:
     point = word.on_page
     return any(box.holds(point) for box in boxes)
-
-
-def _bounds(item: pypdfium2.PdfObject) -> Rectangle:
-    with suppress(pypdfium2.PdfiumError):
-        box = item.get_bounds()
-        while (item := item.container) is not None:  # A nested object's bounds are in its form's units.
-            box = item.get_matrix().on_rect(*box)
-        return Rectangle(*box)
-    return Rectangle(0, 0, 0, 0)

@@ -94,8 +94,16 @@ def _is_table(columns: Sequence[Stack]) -> bool:
         for count, column in zip(words, columns, strict=True)
     ]
     is_list = all(figures) and all(_DIGIT.search(column[0].text) for column in columns)
+    if len(columns) == 2 and not _are_pairs(*columns):
+        return False
     is_numbered_prose = len(columns) == 2 and words[0] > _MAX_NAME_WORDS
     return any(figures[1:]) and not (is_list or is_numbered_prose)
+
+
+def _are_pairs(names: Stack, values: Stack) -> bool:
+    """Two short blocks may stand side by side, such as an author and a date."""
+    is_sums = all(map(str.isupper, _LONG_WORD.findall(values[0].text)))  # At most a currency.
+    return 2 * len(names) >= len(values) and (len(values) > 2 or is_sums)
 
 
 def _has_name(column: Stack) -> bool:
