@@ -42,6 +42,7 @@ GROUPS = (
     "programs, second held out",
     "programs, third held out",
     "programs, fourth held out",
+    "programs, fifth held out",
     "gate set, saved",
     "gate set, written",
     "extraction set",

@@ -76,6 +76,10 @@ PROGRAMS = {
     "mercurial": browsers.mercurial,
     "simplesamlphp": portals.simplesamlphp,
     "helpdesk": django_sites.helpdesk,
+    "pretalx": django_sites.pretalx,
+    "pelican": publishers.pelican,
+    "bepasty": portals.bepasty,
+    "zope": portals.zope,
 }
 # Each round's programs were chosen before their pages were made, and unseen until the rules were written.
 HELD_OUT = {
@@ -83,6 +87,7 @@ HELD_OUT = {
     **dict.fromkeys(["tomcat", "lighttpd", "django", "adminer", "gitweb", "fossil"], 2),
     **dict.fromkeys(["redmine", "roundup", "django_wiki", "oscar", "ihatemoney", "varnish"], 3),
     **dict.fromkeys(["trac", "moin", "shaarli", "mercurial", "simplesamlphp", "helpdesk"], 4),
+    **dict.fromkeys(["pretalx", "pelican", "bepasty", "zope"], 5),
 }
 
 

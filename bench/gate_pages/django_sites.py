@@ -42,7 +42,7 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "harbour"
 django.setup()
 call_command("migrate", run_syncdb=True, skip_checks=True, verbosity=0)
 from django.contrib.auth.models import User
-keeper = User.objects.create(username="keeper")
+keeper = None if User._meta.swapped else User.objects.create(username="keeper")
 """
 
 
@@ -224,3 +224,34 @@ for number, (_, title, text) in enumerate({entries(held_out=True)!r}):
             site.save_all(language, front="/", index="/kb/", form="/tickets/submit/")
         site.save("login", "login_wall", "/dashboard/", language)
         site.save("private", "blocked", "/view/?ticket=ferry-99&email=a@harbour.example", language, 403)
+
+
+def pretalx(site: Recorder) -> None:
+    languages = {"en": "en", "de": "de_DE", "fr": "fr_FR", "es": "es", "it": "it", "nl": "nl", "pl": "pl", "cs": "cs", "ja-jp": "ja_JP", "zh-hans": "zh_Hans", "pt-br": "pt_BR", "ar": "ar"}  # fmt: skip
+    for folder in languages.values():
+        for source in site.folder.glob(f"pretalx/lib/*/*/pretalx/locale/{folder}/*/django.po"):
+            run("msgfmt", source, "-o", source.with_suffix(".mo"))
+    settings = f"""
+import os
+os.environ.update(PRETALX_DATA_DIR=str(HERE), PRETALX_SITE_URL="{site.url}", PRETALX_DEBUG="False")
+from pretalx.settings import *
+STORAGES["staticfiles"]["BACKEND"] = "django.contrib.staticfiles.storage.StaticFilesStorage"
+COMPRESS_ENABLED, COMPRESS_OFFLINE, COMPRESS_PRECOMPILERS, VITE_IGNORE = False, False, (), True
+Path(HERE, "db").touch()"""
+    content = f"""
+from django_scopes import scopes_disabled
+from pretalx.event.models import Event
+with scopes_disabled():
+    for number, (_, title, text) in enumerate({entries(late=True)!r}):
+        Event.objects.create(name=title, slug=f"p{{number}}", landing_page_text=text, is_public=True, email="a@harbour.example",
+            date_from=date(2027, 5, 1), date_to=date(2027, 5, 2), locale_array={",".join(languages)!r})"""
+    _serve(site, settings, "", f"from datetime import date{content}", "pretalx")
+    for number, (name, _, _) in enumerate(entries(late=True)):
+        site.save(f"{name}-{number}", "content", f"/p{number}/", list(languages)[number])
+    for number, language in enumerate(languages):
+        if number % 3 == 0:
+            site.save_all(language, front="/", call="/p0/cfp")
+        site.save("login", "login_wall", "/p0/me/submissions/", language)
+        site.save("staff", "login_wall", "/orga/event/", language)
+        for status, label in {400: "error", 403: "blocked", 404: "soft_404", 500: "error"}.items():
+            site.save(f"status{status}", label, f"/{status}", language, status)

@@ -1,7 +1,8 @@
-"""Programs that show a visitor little but a login."""
+"""Programs that show a visitor little without a login."""
 
 from bench.gate_pages.recorder import MORE_LANGUAGES, Recorder
 from bench.gate_pages.sandbox import run, write
+from bench.gate_pages.texts import entries
 
 
 def postfixadmin(site: Recorder) -> None:
@@ -37,3 +38,26 @@ def simplesamlphp(site: Recorder) -> None:
         site.save("bad-request", "error", "/module.php/core/loginuserpass.php", language)
         site.save("disabled", "blocked", "/saml2/idp/metadata.php", language)
         site.save("no-cookie", "consent_wall", "/module.php/core/no_cookie.php", language)
+
+
+def bepasty(site: Recorder) -> None:
+    settings = f"SECRET_KEY='k'\nSITENAME='Harbour'\nSTORAGE_FILESYSTEM_DIRECTORY='{site.work}'\n"
+    path = write(site.work / "cfg", f"{settings}DEFAULT_PERMISSIONS='create,read'\n")
+    server = site.program_in("zope", "bepasty-server")
+    site.start("env", f"BEPASTY_CONFIG={path}", server, "--host", "127.0.0.1", "--port", str(site.port))
+    for number, (name, title, text) in enumerate(entries(late=True)):
+        answer = site.client.post(
+            "/+upload", data={"text": text, "filename": title, "contenttype": "text/plain"}
+        )
+        site.keep(f"{name}-{number}", "content", answer, "en", 200)
+    site.save("missing", "soft_404", "/abcdefgh", status=404)
+    site.save("private", "blocked", "/+list", status=403)
+
+
+def zope(site: Recorder) -> None:
+    run(site.program_in("zope", "mkwsgiinstance"), "-d", site.work, "-u", "keeper:k")
+    settings = site.work / "etc/zope.ini"
+    write(settings, settings.read_text().replace("8080", str(site.port)))
+    site.start(site.program_in("zope", "runwsgi"), settings)
+    site.save("missing", "soft_404", "/lighthouse", status=404)
+    site.save("private", "login_wall", "/manage_main", status=401)

@@ -138,3 +138,17 @@ def shaarli(site: Recorder) -> None:
         site.save("no-route", "soft_404", "/lighthouse", language, 404)
         site.save("login", "login_wall", "/admin/tools", language)
         site.save("empty", "empty", "/?searchtags=lighthouse", language)
+
+
+def pelican(site: Recorder) -> None:
+    for number, (_, title, text) in enumerate(entries(late=True)):
+        head = f"Title: {title}\nSlug: p{number}\nDate: 2024-05-{number + 10}\nAuthor: Keeper\nTags: harbour"
+        write(site.work / f"content/p{number}.md", f"{head}\n\n{text}\n")
+    site.serve_files(site.work)
+    for theme in ("notmyidea", "simple"):
+        run(site.program_in("zope", "pelican"), "content", "-t", theme, "-o", theme, cwd=site.work)
+        for number, (name, _, _) in enumerate(entries(late=True)):
+            site.save(f"{theme}-{name}-{number}", "content", f"/{theme}/p{number}.html")
+        site.save_all(
+            **{f"{theme}-{name}": f"/{theme}/{name}.html" for name in ("index", "archives", "tags")}
+        )

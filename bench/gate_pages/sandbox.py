@@ -13,7 +13,7 @@ _PACKAGES = """nginx squid squid-langpack apache2 mediawiki dokuwiki wordpress w
     roundcube-sqlite3 cgit mariadb-server php-cli php-sqlite3 php-mysql php-mbstring php-xml php-intl
     tomcat10 lighttpd python3-django adminer gitweb libcgi-pm-perl fossil
     haproxy privoxy varnish cups-daemon cups-core-drivers cups cups-server-common redmine redmine-sqlite
-    simplesamlphp shaarli mercurial ikiwiki postfixadmin tinyproxy"""
+    simplesamlphp shaarli mercurial ikiwiki postfixadmin tinyproxy gettext"""
 # One environment for each set, since their pins disagree.
 _ENVIRONMENTS = {
     "django": "django-allauth djangorestframework wagtail django-machina django-oscar wiki whoosh",
@@ -24,6 +24,8 @@ _ENVIRONMENTS = {
     "spirit": "django-spirit setuptools<80",
     "otterwiki": "otterwiki",
     "moin": "moin>=2.0.0b1",
+    "pretalx": "pretalx",
+    "zope": "zope[wsgi] pelican markdown bepasty",
 }
 _PHP_EXTENSIONS = """gettext pdo mysqlnd ctype curl xml dom fileinfo iconv intl mbstring mysqli pdo_sqlite
     phar posix simplexml sqlite3 tokenizer xmlreader xmlwriter"""

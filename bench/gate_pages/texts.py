@@ -46,9 +46,26 @@ HELD_OUT_POSTS = [
     ("Parking przy przystani", "Parking ma sześćdziesiąt miejsc i jest bezpłatny przez pierwsze dwie godziny. Autokary stają przy magazynie."),
     ("码头新售票厅", "新售票厅位于北码头入口右侧，每天早上七点开门，可以刷卡，也可以用现金。"),
 ]  # fmt: skip
+LATE_POSTS = [
+    ("Dredging the channel", "The dredger arrives on the ninth and stays for three weeks. It will lift about forty thousand tonnes of silt from the inner channel.\n\nBoats drawing more than two metres should keep to the green buoys. The spoil goes to the salt marsh at the point, where it will raise the bank."),
+    ("Lost property", "Umbrellas and coats are kept in the ticket office for a month."),
+    ("Seals on the sandbank", "We counted thirty-one grey seals on Sunday, six of them pups. Skippers are asked to pass slowly."),
+    ("Nuovo orario estivo", "Da giugno il traghetto parte ogni ora dalle sette alle venti. Il sabato c'è una corsa in più a mezzanotte."),
+    ("Hafenfest", "Am ersten Samstag im August gibt es Musik, Fischbrötchen und eine Regatta der Ruderboote."),
+    ("Yeni iskele", "Yeni iskele mayıs ayında açılıyor. Aynı anda iki vapur yanaşabilecek."),
+    ("등대 견학", "등대는 매주 토요일 오전 열 시부터 오후 네 시까지 개방합니다. 입장료는 없습니다."),
+]  # fmt: skip
+LATE_REPORTS = [
+    ("Service unavailable", "Both boats are in dry dock this week, so a bus runs round the bay every two hours instead."),
+    ("403 Forbidden", "The webcam on the pier stopped sending pictures to the office after the router was replaced."),
+    ("Pagina non trovata", "Il collegamento alle tariffe sul volantino è sbagliato, lo correggiamo nella prossima ristampa."),
+    ("Zugang gesperrt", "Der Weg zur Mole bleibt bis Freitag zu, weil der Sturm das Geländer abgerissen hat."),
+]  # fmt: skip
 
 
-def entries(*, held_out: bool = False) -> list[tuple[str, str, str]]:
+def entries(*, held_out: bool = False, late: bool = False) -> list[tuple[str, str, str]]:
     """Each post's template name, title and text. A `report` is deliberately hard."""
     posts, reports = (HELD_OUT_POSTS, HELD_OUT_REPORTS) if held_out else (POSTS, REPORTS)
+    if late:  # For programs that were held out after the others' texts had been seen.
+        posts, reports = LATE_POSTS, LATE_REPORTS
     return [("post", *post) for post in posts] + [("report", *report) for report in reports]
