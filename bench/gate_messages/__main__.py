@@ -19,6 +19,7 @@ from webstack.read.gate import messages, thresholds
 from webstack.read.gate.messages import MessageKind
 
 _WRITTEN_REPEATS = 30
+_ENGLISH_REPEATS = 6
 
 
 def report(model: messages.MessageModel, unseen: list[examples.Example]) -> None:
@@ -46,7 +47,9 @@ def main() -> None:
     training = [example for found in programs.values() for example in found]
     training += examples.prose_examples(examples.handbook_texts(folder / "debian-handbook"), 20_000)
     training += examples.prose_examples(examples.long_articles(arguments.data), 30_000)
-    training = list(dict.fromkeys(training)) + list(examples.written_examples()) * _WRITTEN_REPEATS
+    training = list(dict.fromkeys(training))
+    training += list(examples.english_walls(training)) * _ENGLISH_REPEATS
+    training += list(examples.written_examples()) * _WRITTEN_REPEATS
     model = fit(training)
     print(f"{len(training):,} sentences")
     if held_out:

@@ -20,7 +20,8 @@ DEBIAN = """chromium-l10n epiphany-browser-data liblemonldap-ng-portal-perl medi
     wordpress-l10n debian-handbook""".split()  # noqa: SIM905
 PYPI = """askbot ckan django-allauth django-axes django-cms django-recaptcha djangorestframework
     flask-security indico invenio-theme mezzanine plone.app.locales pretix wagtail weblate
-    django-machina django-oscar flask-appbuilder ihatemoney wiki""".split()  # noqa: SIM905
+    django-machina django-oscar flask-appbuilder ihatemoney wiki django-helpdesk trac
+    """.split()  # noqa: SIM905
 
 Pair = tuple[str, str]
 

@@ -51,6 +51,11 @@ def translated_examples(pairs: Iterable[Pair]) -> Iterator[Example]:
                         yield sentence, kind
 
 
+def english_walls(found: Iterable[Example]) -> Iterator[Example]:
+    """Half the web's walls are in English, yet each such string stands once among dozens of translations."""
+    return ((text, kind) for text, kind in found if kind is not MessageKind.OTHER and label(text) is kind)
+
+
 def written_examples() -> Iterator[Example]:
     for kind, languages in tomllib.loads(Path(__file__).with_name("written.toml").read_text("utf-8")).items():
         for sentence in "|".join(languages).split("|"):

@@ -24,6 +24,10 @@ _PATTERNS = {
         r"(solve|enter|complete|answer|type) .*(captcha|that appear below|simple sum|(in|from) the (image|picture))",
         r"protect .* against automated",
     ],
+    MessageKind.COOKIES: [
+        r"(have|has) (cookies (disabled|turned off)|(disabled|blocked) cookies)|cookies (\w+ ){0,3}(disabled|blocked|enabled|required|turned off)",
+        r"(enable|allow|requires?) (the use of )?cookies|(not|doesnt) (\w+ ){0,3}(accept|support)(ing)? cookies|^(missing|no) cookies?$",
+    ],
     MessageKind.LOGIN: [
         rf"(must|need to|have to|needs to|required to|please|should) (first |now )?(be )?({_LOG_IN}|authenticated?)\b",
         rf"^{_LOG_IN}( first)? to (view|see|access|continue|read|use|proceed)|(are|youre) not (currently )?{_LOG_IN}",
@@ -39,6 +43,7 @@ _PATTERNS = {
         r"^(insufficient|no) (permissions?|privileges|rights|access)$|^not (allowed|authori[sz]ed)$|^permission error",
         r"(you|your (\w+ ){1,4})(have| have|has|are| are|is) (been |currently )?(automatically )?(blocked|banned)",
         rf"^(this|the) {_PLACE} (is|has been|was) (blocked|private|restricted)",
+        r"^(sorry )?this (page|feature|function|service|action|module) (is|has been) (currently )?(disabled|not enabled)",
     ],
     MessageKind.MISSING: [
         rf"^(?!if|when).*{_PLACE} (\w+ ){{0,7}}(not (be |been )?found|(cant|cannot|couldnt) be found|(does not|doesnt|do not) (seem to )?exist|no longer (exists?|available))",
@@ -55,7 +60,7 @@ _PATTERNS = {
         r"there( has|s| was) (been )?an? (\w+ )?(error|problem)( on this \w+)?$|encountered an? (\w+ )?(error|problem)$",
         rf"{_SERVICE} (is )?(currently |temporarily )*(unavailable|not available|down|offline|overloaded|too busy)|temporarily (unavailable|down)",
         r"(for|under|undergoing|due to|in) (\w+ )?maintenance|^maintenance mode$|technical (difficulties|problems?|issues?)",
-        rf"^bad (gateway|request)$|^gateway time ?out|{_SERVICE} (cant be reached|isnt working)|took too long to respond|unable to handle this request",
+        rf"^bad gateway$|^(bad|invalid|malformed) (http )?request( \w+)?$|^gateway time ?out|{_SERVICE} (cant be reached|isnt working)|took too long to respond|unable to handle this request",
         r"(error establishing|(cannot|could not|unable to) (access|connect to)) (a |the )?(database|server)",
     ],
     MessageKind.EMPTY: [
@@ -70,6 +75,9 @@ _PATTERNS = {
         r"contact (the|your|a|an|our) (\w+ ){0,2}(administrators?|admin|webmaster|support|owner)",
         r"^(we are |were )?(sorry|oops|whoops)( for .*| about that)?$|apologi[sz]e|for your (patience|understanding)",
         r"(check|typed|entered) (\w+ ){0,4}(url|spelling|web address|typo)|(try|perhaps|maybe) (a |using the )?search|(problem|error) persists",
+        r"(and|then|please) (try again|retry)( later)?$|(reload|refresh) (the|this) page|check (the|your) (\w+ ){0,3}(browser|connection)",
+        r"report (this|the) (error|problem|issue|bug)|^(this|the) (error|problem) (is|was|may|might|could|has been)\b|(believe|think) (that )?this is (an? |in )(error|mistake|bug)",
+        r"(contact|inform|notify|tell|ask) (\w+ ){0,3}(administrators?|admins?|webmaster|help ?desk)",
         r"should be fixed shortly|(administrators?|team) (has|have) been (notified|informed)",
     ],
 }  # fmt: skip

@@ -109,6 +109,10 @@ class Evidence(BaseModel, frozen=True):
     captcha: bool = False
     """A captcha that guards no form for the reader to fill in."""
     password_field: bool = False
+    password_line: int | None = None
+    """Where it stands, as an index into `lines`."""
+    password_aside: bool = False
+    """It is outside the box of the headline and its prose."""
     fields: int = 0
     """Places to type in, other than search boxes."""
     noindex: bool = False

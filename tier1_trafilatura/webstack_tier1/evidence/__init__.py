@@ -21,7 +21,7 @@ from webstack_common.locales import LOCALE
 from webstack_common.markdown import without_images, without_link_targets
 from webstack_common.wire import Document
 from webstack_common.words import count_words
-from webstack_tier1.evidence.core import find_core
+from webstack_tier1.evidence.core import find_core, is_beside_the_text
 from webstack_tier1.evidence.gaps import find_gaps
 from webstack_tier1.evidence.markup import MARKUP
 from webstack_tier1.evidence.outline import Outline, read_outline
@@ -80,6 +80,7 @@ def observe(parsed: ParsedPage, document: Document) -> Evidence:
 
     inputs = shown(_FIELD)
     fields = [field for field in inputs if not field.matches(_NOT_A_FIELD)]
+    passwords = [field for field in fields if field.matches("[type='password']")]
     # These tell only on a page that has little else.
     is_small = own.substance < AMPLE_WORDS
     return Evidence(
@@ -104,7 +105,9 @@ def observe(parsed: ParsedPage, document: Document) -> Evidence:
         named_error=is_small and not fields and _is_named_error(body, shown(MARKUP.page.error)),
         locale_links=_count_locale_links(own) if is_small else 0,
         captcha=_is_lone_captcha(shown(MARKUP.page.captcha), inputs, fields),
-        password_field=any(field.matches("[type='password']") for field in fields),
+        password_field=bool(passwords),
+        password_line=own.elements[passwords[-1]] if passwords else None,
+        password_aside=bool(passwords) and is_small and is_beside_the_text(own, passwords[0]),
         fields=len(fields),
         noindex=page.select_one("meta[name='robots' i][content*='noindex' i]") is not None,
         paywall=with_what_is_shown(paywall, body, own, parsed.index),

@@ -35,6 +35,8 @@ class MessageKind(StrEnum):
     LIMIT = auto()
     CAPTCHA = auto()
     AGE = auto()
+    COOKIES = auto()
+    """The browser must keep them."""
     ADVICE = auto()
     """What walls add: an apology, or to go back, check the address, wait or write to someone."""
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from webstack.read.gate import thresholds
 from webstack.read.gate.messages import MessageKind, message_model, split_sentences
 from webstack.read.gate.phrases import find_notice, fold, phrases, unquoted
-from webstack.read.gate.statuses import shows_status
+from webstack.read.gate.statuses import shows_status, stated_wall
 from webstack.read.gate.view import View
 from webstack.read.gate.walls import shows_samples
 from webstack_common.evidence import Line
@@ -25,13 +25,15 @@ _REASONS = {
     MessageKind.LIMIT: Reason.RATE_LIMITED,
     MessageKind.CAPTCHA: Reason.BLOCKED_CAPTCHA,
     MessageKind.AGE: Reason.COOKIE_WALL,
+    MessageKind.COOKIES: Reason.COOKIE_WALL,
 }
-# Real pages say these of one of their parts: "No comments yet", "Log in to see more".
-_ASIDES = (MessageKind.EMPTY, MessageKind.LOGIN)
+# Real pages say these of one of their parts: "No comments yet", "Log in to see more", "Enable cookies".
+_ASIDES = (MessageKind.EMPTY, MessageKind.LOGIN, MessageKind.COOKIES)
 _CLAUSE_END = re.compile(r"[,;،] |[，、；]| [-–—] ")
 _TRAIL_STEP = re.compile(r"[/>›»] ")
 _PAGING = re.compile(r"^\W*(?:Previous|Next)\b")
 _ISSUE_NUMBER = re.compile(r"(?:^|\s)#\d{1,7}\b(?!\.)|(?i:issue|bug|ticket) ?\d{1,7}\b")
+_TRACE_ID = re.compile(r"(?=.*\d)(?=.*[a-f])[\da-f][\da-f-]{9,35}", re.I)
 _TIME_OF_POSTING = re.compile(r"(?<!\d)20\d\d(?!\d).{0,24}(?<![\d:])\d\d?[:.]\d\d(?![\d:])")
 
 
@@ -112,7 +114,7 @@ class Notices:
             del kinds[Reason.EMPTY_BODY]
         if kinds[Reason.RATE_LIMITED] > 1:  # "Error" and "denied" stand over these too.
             return Reason.RATE_LIMITED
-        if kinds[Reason.BLOCKED_BOT] and (kinds[Reason.LOGIN_REQUIRED] or page.evidence.password_field):
+        if kinds[Reason.BLOCKED_BOT] and (kinds[Reason.LOGIN_REQUIRED] or page.has_login_form):
             return Reason.LOGIN_REQUIRED
         return kinds.most_common(1)[0][0]
 
@@ -141,21 +143,25 @@ class Notices:
             return True
         # A badge or an anchor may follow the title in its heading.
         titles = tuple(filter(None, page.titles))
+        is_dated = "date" in evidence.authorship
+        roles = ("heading", "link") if is_dated else ("heading",)
         headlines = (
             index
             for index, (line, text) in enumerate(page.said)
-            if (line.role == "heading" and text.startswith(titles)) or _is_trail(line, page)
+            if (line.role in roles and text.startswith(titles)) or _is_trail(line, page)
         )
-        headline = next(headlines, None)
-        if headline is None or evidence.noindex or evidence.password_field or plain != story:
+        # Some wikis name a page in its title alone.
+        headline = next(headlines, None if page.headings or stated_wall(page) else -1)
+        if headline is None or evidence.noindex or page.has_login_form or plain != story:
             return False
         under_byline = dropwhile(_may_be_byline, (line for line, _ in page.said[headline + 1 :]))
+        has_way_out = any(line.role != "text" and not _PAGING.search(line.text) for line in under_byline)
         # A wall with words of its own still speaks to its visitor, or offers a way out.
         text = " ".join(one.text for one in story)
         return not (
             phrases("words", "addressing").search(text)
             or phrases(wall, "hints").search(text)
-            or any(line.role != "text" and not _PAGING.search(line.text) for line in under_byline)
+            or (has_way_out and not (is_dated and headline >= 0))
         )
 
     @property
@@ -183,7 +189,9 @@ class Notices:
                 break
             said += sentence.own_words * sentence.is_own_statement
             is_aside = sentence.kind in _ASIDES and sentence.place == "text" and has_statement
-            least = thresholds.SURE_MESSAGE if said and not messages else thresholds.LIKELY_MESSAGE
+            # A lone word is as often a name, which means something in one language or another.
+            is_weak = (said and not messages) or sentence.words == 1
+            least = thresholds.SURE_MESSAGE if is_weak else thresholds.LIKELY_MESSAGE
             if sentence.certainty >= least and not is_aside and self._fits(sentence):
                 messages.append(sentence)
         return messages
@@ -198,10 +206,12 @@ class Notices:
             return evidence.fields <= 1  # Or else it guards a form.
         if message.kind is MessageKind.AGE:  # It needs a way to answer.
             return bool(evidence.fields) or any(line.role in ("button", "link") for line in self._page.lines)
+        parts = ("comments", "extras", "taking_part") if message.kind in _ASIDES else ()
+        if any(phrases("words", key).search(message.text) for key in parts):
+            return False
         if message.kind is MessageKind.LOGIN and not message.is_statement:
             return bool(evidence.fields) or (message.place == "heading" and message.words > 1)
-        parts = ("comments", "extras", "taking_part") if message.kind in _ASIDES else ()
-        return not any(phrases("words", key).search(message.text) for key in parts)
+        return True
 
     @property
     def _has_own_subject(self) -> bool:
@@ -214,7 +224,9 @@ class Notices:
             return (has_statement or not is_titled) and not any(map(_is_a_walls_headline, self._messages))
         # Under a page's own title, "Access is forbidden after ten" is what it has to say.
         return said == self._messages and all(
-            one.kind is MessageKind.DENIED or one.certainty < thresholds.FAIR_MESSAGE for one in said
+            one.kind is MessageKind.DENIED
+            or one.certainty < (thresholds.FAIR_MESSAGE if one.is_statement else thresholds.SURE_MESSAGE)
+            for one in said
         )
 
     @property
@@ -223,6 +235,14 @@ class Notices:
         page = self._page
         return page.title_line is None and any(
             _is_a_walls_headline(one) and [one.text] == page.headings[:1] for one in self._messages
+        )
+
+    @property
+    def _is_unlisted(self) -> bool:
+        """Whoever writes under a wall's headline wants to be found."""
+        return self._page.evidence.noindex and any(
+            one.place == "heading" and one.certainty >= thresholds.SURE_MESSAGE and one.kind not in _ASIDES
+            for one in self._messages
         )
 
     @property
@@ -236,11 +256,13 @@ class Notices:
         strength += evidence.noindex + thresholds.ERROR_NAME_SIGN * evidence.named_error
         strength += thresholds.STATUS_SIGN * shows_status(page)
         bars_entry = any(one.kind in (MessageKind.LOGIN, MessageKind.DENIED) for one in self._messages)
-        strength += thresholds.LOGIN_FORM_SIGN * (evidence.password_field and bars_entry)
+        strength += thresholds.LOGIN_FORM_SIGN * (page.has_login_form and bars_entry)
         asks_age = any(one.kind is MessageKind.AGE for one in self._messages)
         answers = evidence.fields + sum(line.role == "button" for line in page.lines)
         strength += thresholds.AGE_FORM_SIGN * (asks_age and answers > 1)
         strength += thresholds.UNTITLED_SIGN * self._is_untitled
+        strength += thresholds.UNLISTED_SIGN * self._is_unlisted
+        strength += any(_TRACE_ID.fullmatch(line.text) for line in page.lines)
         strength -= thresholds.OWN_TITLE_COUNTERSIGN * self._has_own_subject
         strength -= sum(thresholds.AUTHORSHIP_COUNTERSIGNS[mark] for mark in evidence.authorship - {"table"})
         return strength - thresholds.EXPLAINING_COUNTERSIGN * self._is_posted

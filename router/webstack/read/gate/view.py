@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from itertools import accumulate, takewhile
+from itertools import accumulate, pairwise, takewhile
 
 from webstack.read.gate import thresholds
 from webstack.read.gate.phrases import find_pair, fold, phrases, unquoted
 from webstack_common.evidence import Evidence, Line, Role
+from webstack_common.failures import Reason
 from webstack_common.words import count_words
 
 _STATUS = re.compile(r"(?:\w+ )?[45]\d\d \w")
@@ -32,7 +33,7 @@ class View:
         is_said = any(line.role == "text" for line in lines) and any(line.role == "heading" for line in lines)
         if not is_said or sum(line.substance for line in lines) > thresholds.CORE_WORDS:
             return None
-        return self.changed(lines=lines, core=None, overlay=[])
+        return self.changed(lines=lines, core=None, password_line=None, overlay=[])
 
     def changed(self, **changes: object) -> "View":
         return replace(self, evidence=self.evidence.model_copy(update=changes))
@@ -113,6 +114,22 @@ class View:
         return next((index for index, text in headings if text and text in self.titles), None)
 
     @cached_property
+    def has_login_form(self) -> bool:
+        """A box that stands apart from the page's own text is on all the site's pages, and bars nothing."""
+        evidence, box = self.evidence, self.evidence.password_line
+        subject, *site = map(fold, _TITLE_PARTS.split(evidence.title)) if box is not None else [""]
+        if not (subject and site) or any(is_label(Reason.LOGIN_REQUIRED, title) for title in self.titles):
+            return evidence.password_field
+        above, below = evidence.lines[:box], evidence.lines[box:]
+        if not any(line.is_prose or _is_headline(line, subject) for line in above):
+            return not any(
+                _is_headline(line, subject) and (line.role == "heading" or following.is_prose)
+                for line, following in pairwise(below)
+            )
+        is_named = any(_is_headline(line, subject) for line in above)
+        return evidence.noindex or not (is_named and evidence.password_aside)
+
+    @cached_property
     def explains(self) -> bool:
         return any(map(phrases("words", "topics").search, self.titles[:1] + self.headings[:1])) or any(
             phrases("words", "explaining").search(text) for line, text in self.said if line.is_prose
@@ -126,6 +143,10 @@ class View:
         story = takewhile(lambda pair: pair[0].role != "heading" and not is_wall_text(pair[1]), section)
         totals = accumulate(line.words for line, _ in story if line.is_prose)
         return any(words >= thresholds.STORY_WORDS for words in totals)
+
+
+def _is_headline(line: Line, subject: str) -> bool:
+    return line.role in ("heading", "link") and fold(line.text).startswith(subject)
 
 
 def is_label(wall: str, text: str) -> bool:

@@ -58,7 +58,7 @@ def find_wall(page: View) -> Reason | None:
     found = wall if words <= thresholds.OUTWEIGHED_WORDS.get(strength, -1) else None
     # Challenges speak of cookies too.
     if found not in BOT_WALLS and is_all_consent(page):
-        is_login = found is not None and page.evidence.password_field
+        is_login = found is not None and page.has_login_form
         return Reason.LOGIN_REQUIRED if is_login else Reason.COOKIE_WALL
     return found and _exact_name(found, page, stated)
 
@@ -68,7 +68,7 @@ def _exact_name(wall: Reason, page: View, stated: Reason | None) -> Reason:
     evidence = page.evidence
     if wall in evidence.markers:
         return wall
-    if wall in (Reason.BLOCKED_BOT, Reason.COOKIE_WALL) and evidence.password_field:
+    if wall in (Reason.BLOCKED_BOT, Reason.COOKIE_WALL) and page.has_login_form:
         return Reason.LOGIN_REQUIRED
     if wall is Reason.BLOCKED_BOT and evidence.fields == 1 and _says(Reason.BLOCKED_CAPTCHA, page):
         return Reason.BLOCKED_CAPTCHA
@@ -92,7 +92,7 @@ def is_plainly_a_text(page: View) -> bool:
     prose = sum(line.words for line in evidence.lines if line.is_prose)
     if min(prose, page.document_words) <= thresholds.PLAIN_TEXT_WORDS or page.status >= 400:
         return False
-    if evidence.markers or evidence.captcha or evidence.password_field or _may_be_gone(page):
+    if evidence.markers or evidence.captcha or page.has_login_form or _may_be_gone(page):
         return False
     headlines = {*page.titles, *page.headings}
     return not is_all_consent(page) and not any(
@@ -258,7 +258,7 @@ def _structure(wall: Reason, page: View) -> int:
     evidence = page.evidence
     if wall is Reason.LOGIN_REQUIRED:
         controls = (text for line, text in page.said if line.role in ("button", "link"))
-        has_form = evidence.password_field or any(map(phrases(wall, "providers").fullmatch, controls))
+        has_form = page.has_login_form or any(map(phrases(wall, "providers").fullmatch, controls))
         return thresholds.LOGIN_FORM_SIGN * (has_form and not page.tells_own_story(partial(_is_notice, wall)))
     if wall is Reason.SOFT_404:
         return thresholds.ERROR_NAME_SIGN * evidence.named_error

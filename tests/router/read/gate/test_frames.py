@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.gate import APP, STORY, cases, page, titled, verdict
+from tests.support.gate import APP, PASSWORD, STORY, cases, page, titled, verdict
 
 OFFERS = (
     "<div><p>Spring has come to the nursery, and all fruit trees are a fifth cheaper until May.</p>"
@@ -17,7 +17,7 @@ YEARS = "<ul><li><a href='/2023'>2023</a></li><li><a href='/2024'>2024</a></li><
 @cases(
     {
         "main": page("Alder", f"{OFFERS}<main>{MISSING}</main>"),
-        "box under the headline": page("Alder", f"<div>{MISSING}</div>{OFFERS}"),
+        "box under the headline": page("Alder", f"{OFFERS * 2}<div>{MISSING}</div>"),
     }
 )
 def test_a_wall_among_a_sites_offers_is_refused(html):
@@ -45,6 +45,21 @@ def test_a_text_beside_a_notice_is_read(html):
 )
 def test_a_tiny_index_is_no_shell(html):
     assert verdict(html) == "thin"
+
+
+@pytest.mark.parametrize(
+    ("title", "body", "expected"),
+    [
+        ("Cafe - Alder", "{box}<h2>Cafe</h2>{hours}", "accepted"),
+        ("Cafe - Alder", "{box}<a href='/cafe'>Cafe</a>{hours}", "accepted"),
+        ("Cafe - Alder", "<div><h1>Cafe</h1>{hours}</div><div>{box}</div>", "accepted"),
+        ("Staff - Alder", "<h2>Staff</h2>{box}", "login_required"),
+        ("Login - Alder", "{box}<h2>Login help</h2>{hours}", "login_required"),
+    ],
+)
+def test_a_login_box_apart_from_the_text_belongs_to_the_site(title, body, expected):
+    hours = "<p>The tea room opens with the first bus and shuts at four.</p>"
+    assert verdict(page(title, body.format(box=PASSWORD.format("Login"), hours=hours))) == expected
 
 
 @pytest.mark.parametrize(("picture", "expected"), [("ferry.jpg", "thin"), ("logo.png", "js_shell")])

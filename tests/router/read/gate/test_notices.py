@@ -7,6 +7,11 @@ from tests.support.gate import NOINDEX, cases, in_site, page, titled, verdict
 from tests.support.stack import read
 
 HOME = '<a href="/">Alder</a>'
+LAMP = (
+    "<p>Švyturio prižiūrėtojas vakar vakare užgesino lempą ir išplaukė žvejoti į jūrą kartu su savo katinu. "
+    "Bangos buvo aukštos, vėjas pūtė iš vakarų, o žuvėdros sukosi virš seno medinio molo. "
+    "Ryte jis parplaukė su pilnu kibiru strimelių ir nuėjo miegoti į palėpę.</p>"
+)
 
 
 def notice(heading, text="", head=""):
@@ -37,6 +42,8 @@ WALLS = {
         "number in large type": page("503 - Ceapach", "<p>503</p><p>Tha am frithealaiche na chadal an-dràsta, agus dùisgidh e nuair a bhios e deiseil.</p>"),
         "in the header": page("Alder", "<header><h2>Sorry, we could not find that page.</h2></header><main><a href='/'>Go back to the home page</a></main>"),
         "in the header, loosely": page("Alder", "<header><h2>Sorry, we were unable to find the page you've asked for.</h2></header><main><a href='/'>The best thing to do is to get back to the main page.</a></main>"),
+        "wordy, and unlisted": page("Puslapis nerastas", f"<h1>Puslapis nerastas</h1>{LAMP}", NOINDEX),
+        "with a trace's id": page("Alder", "<p>Ovu stranicu nije moguće pronaći.</p><p>Naš mačak spava na poslužitelju cijeli dan, baš kao jučer.</p><p>Oprostite.</p><pre>7f3a9c01be</pre>"),
         "rare status": page("", "<h1>408 Request Time-out</h1><p>The client did not finish its request in time.</p>"),
         "under the site's name": notice("Puslapis nerastas", "Mūsų katinas vakar nusinešė paskutinį šio lapo egzempliorių kažkur į sodą už namo."),
         "among the site's headings": page("Alder", "<h2>Garden furniture and tools</h2><h2>Seeds, bulbs and young plants</h2><h2>Sheds, fences and gates</h2><p>Ovu stranicu nije moguće pronaći.</p>"),
@@ -44,6 +51,7 @@ WALLS = {
     },
     "cookie_wall": {
         "age in Polish": notice("Czy masz ukończone 18 lat?", "Nasz browar warzy piwo od trzech pokoleń.</p><p><button>Tak</button><br><button>Nie</button>"),
+        "cookies in Dutch": notice("Alder", "Het lijkt erop dat cookies zijn uitgeschakeld in uw browser. Pas de instellingen aan en probeer het opnieuw."),
         "age in Swedish": page("Bryggeriet", "<h1>Har du fyllt 20 år?</h1><div><button>Ja</button></div><div><button>Nej</button></div>"),
     },
     "rate_limited": {
@@ -81,6 +89,9 @@ REAL = {
     "Lithuanian thread": titled("Puslapis nerastas", f"{BYLINE}<p>Nuoroda į žiemos tvarkaraštį nuo vakar veda kitur, nes pakeitėme failo pavadinimą.</p>"),
     "badge after the title": page("Login required", "<h1>Login required <small>draft</small></h1><p>Should the freight prices be public? Two hauliers rang this week to ask for them.</p>"),
     "trail for a headline": page("Too many requests", f"<div>Harbour / Too many requests</div>{TIDES}"),
+    "no heading of its own": page("Too many requests - Harbour", TIDES),
+    "dated, under a link": page("Too many requests - Harbour", f"<article><h2><a href='/p'>Too many requests</a></h2>{TIDES}<a href='/t'>tides</a> <time>May</time></article>"),
+    "cookies as an aside": titled("Skiff", "<p>Built in oak at the north yard in 1962, and rigged again with tan sails last spring.</p><p>Kakor är avstängda i webbläsaren.</p>"),
     "few long words": titled("Puslapis nerastas", "<p>Nuoroda į žiemos tvarkaraštį nuo vakar nebeveikia, nes pakeitėme failo pavadinimą.</p>"),
     "name under the title": titled("Too many requests", f"<div><a href='/u'>keeper</a></div><div>3 days</div>{TIDES}"),
     "age with no way to answer": titled("Czy masz 18 lat?", "<p>Głosuj w niedzielę.</p>"),
