@@ -115,7 +115,13 @@ def test_an_old_file_with_damaged_formatting_gives_its_text_and_says_so():
     at = sum(struct.unpack_from("<II", main, 0xFA)) - 4  # The number of the last page of runs.
     document = read(pack({"WordDocument": main, "1Table": table[:at] + b"\xff\xff" + table[at + 2 :]}))
     assert "Fee is 40 euros" in document.markdown
-    assert "formatting is damaged" in document.warnings[0]
+    assert document.cut
+    assert "is damaged" in document.warnings[0]
+
+
+def test_a_word_95_file_is_not_called_damaged():
+    body = pack({"WordDocument": struct.pack("<HH", 0xA5DC, 104)})
+    assert read(body).reason is Reason.UNSUPPORTED_CONTENT_TYPE
 
 
 def test_a_summary_that_claims_an_endless_list_still_gives_its_title():

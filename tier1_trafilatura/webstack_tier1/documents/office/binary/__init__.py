@@ -5,9 +5,11 @@ import struct
 from contextlib import suppress
 from typing import NamedTuple
 
+import anydoc
 import olefile
 
 from webstack_tier1.documents.office.amendments import UNMARKED, Amendments, Convert
+from webstack_tier1.documents.office.binary.compound import number
 from webstack_tier1.documents.office.binary.doc import amend_doc
 from webstack_tier1.documents.office.binary.doc_text import WordText
 from webstack_tier1.documents.office.binary.ppt import read_ppt
@@ -16,6 +18,7 @@ from webstack_tier1.documents.office.binary.xls import amend_xls
 
 _DAMAGE = (OSError, struct.error, LookupError, TypeError, ValueError, OverflowError, RecursionError)
 _DOC_ENCRYPTED, _DOC_SECOND_TABLE = 0x01, 0x02
+_DOC_VERSION_AT, _WORD_6_AND_95 = 2, range(101, 106)
 
 
 class BinaryFile(NamedTuple):
@@ -39,10 +42,13 @@ def read_binary(body: bytes, amendments: Amendments, convert: Convert) -> Binary
         if not (main := stream("WordDocument")):
             workbook = amend_xls(stream("Workbook") or stream("Book"), amendments)
             return BinaryFile(b"", convert(workbook), metadata)
+        if number(main, _DOC_VERSION_AT) in _WORD_6_AND_95:
+            raise anydoc.UnsupportedError("Word 95")
         if not main[11] & _DOC_ENCRYPTED:
             table = stream("1Table" if main[11] & _DOC_SECOND_TABLE else "0Table")
             document = amend_doc(WordText(main, table, stream("Data")), amendments)
             return BinaryFile(document, convert(document), metadata)
     # anydoc may still find its text, or says why there is none.
-    amendments.warnings[:] = [f"The file's formatting is damaged. {UNMARKED}"]
+    amendments.warnings.clear()
+    amendments.cuts.append(f"The file is damaged, so text may be missing. {UNMARKED}")
     return BinaryFile(b"", convert(body), metadata)
