@@ -7,7 +7,7 @@ import zipfile
 import olefile
 import pytest
 
-from tests.support.documents import archive, pptx, rtf, xlsx
+from tests.support.documents import archive, odt, pptx, rtf, xlsx
 from tests.tier1.documents.test_office import FILES, read, saved
 from webstack_tier1.documents.office.amendments import Amendments
 from webstack_tier1.documents.office.binary import ppt_text
@@ -150,3 +150,10 @@ def test_an_old_slides_bold_text_runs_on_through_its_symbols_and_exponents():
     ]
     (paragraph,) = ppt_text.read_paragraphs(records, {}, {4: "Symbol"}, with_emphasis=True)
     assert Amendments().resolve(paragraph.markdown) == "**5 μm^2**"
+
+
+def test_a_table_within_a_shape_is_kept():
+    names = 'xmlns:draw="urn:oasis:names:tc:opendocument:xmlns:drawing:1.0" xmlns:loext="urn:libreoffice"'
+    row = "<loext:table-row><loext:table-cell><text:p>Leith</text:p></loext:table-cell></loext:table-row>"
+    shape = f"<draw:rect {names}><text:p>Ports</text:p><loext:table>{row}</loext:table></draw:rect>"
+    assert "| Leith |" in read(odt(shape)).markdown

@@ -14,7 +14,7 @@ from webstack_tier1.documents.office.amendments import (
     comment,
 )
 from webstack_tier1.documents.office.opendocument_sheets import edit_sheets
-from webstack_tier1.documents.office.opendocument_text import DRAW, TEXT, text_of
+from webstack_tier1.documents.office.opendocument_text import DRAW, TABLE, TEXT, text_of
 from webstack_tier1.documents.office.package import (
     Element,
     Package,
@@ -117,6 +117,7 @@ def _edit_shapes(content: Element, package: Package) -> None:
         elif local_name(shape) == "object" and parent is not None:
             name = posixpath.normpath(f"{attribute(shape, 'href')}/content.xml")
             if (figures := package.tree(name).find("{*}body/{*}chart/{*}chart/{*}table")) is not None:
+                etree.strip_elements(figures, f"{TEXT}list")  # A label of several levels, once more.
                 # A chart on a sheet only repeats its cells.
                 parent[:] = (
                     [] if content.find("{*}body/{*}spreadsheet") is not None else [_boxed(shape, [figures])]
@@ -129,6 +130,11 @@ def _edit_shapes(content: Element, package: Package) -> None:
 def _boxed(shape: Element, blocks: list[Element]) -> Element:
     box = like(shape, "text-box")
     box.extend(blocks)
+    # LibreOffice writes a table within a shape in a namespace of its own.
+    for each in box.iter(
+        "{*}table", "{*}table-column", "{*}table-row", "{*}table-cell", "{*}covered-table-cell"
+    ):
+        each.tag = TABLE + local_name(each)
     return box
 
 

@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 
 from webstack_tier1.documents.office.amendments import END_STRIKE, STRIKE, Amendments
 from webstack_tier1.documents.office.columns import HiddenColumns, cell_name
-from webstack_tier1.documents.office.opendocument_text import DRAW, TEXT, text_of
+from webstack_tier1.documents.office.opendocument_text import DRAW, TABLE, TEXT, text_of
 from webstack_tier1.documents.office.package import Element, attribute, enclose, put_text
 
-_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
-_REPEATED, _SPANNED = f"{_TABLE}number-columns-repeated", f"{_TABLE}number-columns-spanned"
+_REPEATED, _SPANNED = f"{TABLE}number-columns-repeated", f"{TABLE}number-columns-spanned"
 
 StyleValue = Callable[[str | None, str], str]
 """A style's property, by the names of both."""
@@ -23,7 +22,7 @@ def edit_sheets(content: Element, value: StyleValue, amendments: Amendments) -> 
             hidden.append(name)
             put_text(sheet)
             continue
-        layout = list(_placed(sheet.iter(f"{_TABLE}table-column")))
+        layout = list(_placed(sheet.iter(f"{TABLE}table-column")))
         starts = [first for _, first, _ in layout]
         defaults = [None, *(attribute(each, "default-cell-style-name") for each, _, _ in layout)]
         collapsed = HiddenColumns(
@@ -32,14 +31,14 @@ def edit_sheets(content: Element, value: StyleValue, amendments: Amendments) -> 
             if attribute(each, "visibility") in ("collapse", "filter")
         )
         columns += (names := collapsed.names(name))
-        for row, top, _ in _placed(sheet.iter(f"{_TABLE}table-row"), f"{_TABLE}number-rows-repeated"):
-            for cell, first, last in list(_placed(row.iterchildren(f"{_TABLE}*"))):
+        for row, top, _ in _placed(sheet.iter(f"{TABLE}table-row"), f"{TABLE}number-rows-repeated"):
+            for cell, first, last in list(_placed(row.iterchildren(f"{TABLE}*"))):
                 for note in cell.iterchildren("{*}annotation"):
                     if first not in collapsed:
                         author = note.findtext("{*}creator")
                         amendments.add_cell_comment(cell_name(name, top, first), author, text_of(note))
                 default = defaults[bisect_right(starts, first)]
-                if len(cell) and _is_struck(value, cell.get(f"{_TABLE}style-name", default)):
+                if len(cell) and _is_struck(value, cell.get(f"{TABLE}style-name", default)):
                     for paragraph in cell.iterchildren("{*}p"):
                         enclose(paragraph, STRIKE, END_STRIKE)
                 if names:
