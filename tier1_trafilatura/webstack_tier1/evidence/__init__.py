@@ -45,6 +45,10 @@ _NOT_TEXT = "svg, select"
 _FIELD = "textarea, input:is(:not([type]), [type='text'], [type='email'], [type='tel'], [type='password'])"
 _SEARCH_FIELD = "[name='q'], [name='s'], [name*='search' i]"
 _NOT_A_FIELD = f"{_SEARCH_FIELD}, [name*='captcha' i], [id*='captcha' i], [name*='response']"
+_DATE = (
+    "meta[property='article:published_time'], [itemprop='datePublished'], "
+    "article :is(time, .published, .dt-published)"
+)
 _MEDIA = "img, picture, video, audio, iframe, object, embed, canvas"
 _LOCALE_FRONT = re.compile(
     rf"(?:(?:https?:)?//[^/]+)?(?:/{LOCALE.pattern}){{1,2}}/?(?:index\.\w+|home/?)?"
@@ -180,7 +184,7 @@ def _authorship(page: turbohtml.Document, own: Outline) -> Iterator[Authorship]:
         yield "table"
     if sum(_opens_section(*pair) for pair in pairwise(own.lines)) >= 3:
         yield "sections"
-    if page.select_one("meta[property='article:published_time'], [itemprop='datePublished'], article time"):
+    if page.select_one(_DATE):
         yield "date"
 
 

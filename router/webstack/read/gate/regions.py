@@ -31,7 +31,8 @@ def is_region_picker(page: View) -> bool:
     is_silent = sum(line.words for line in others if line.is_prose) <= thresholds.PICKER_GREETING_WORDS
     asking = [line for line, said in page.said if line.role != "link" and _asks(said)]
     if not asking:
-        return is_silent and is_mostly_locales and evidence.locale_links >= thresholds.PICKER_LOCALES
+        has_locales = is_mostly_locales and evidence.locale_links >= thresholds.PICKER_LOCALES
+        return is_silent and has_locales and not _is_a_menu(page)
     is_plain = not others or any(
         line.role == "heading"
         or line.words >= thresholds.PICKER_SENTENCE_WORDS
@@ -42,6 +43,15 @@ def is_region_picker(page: View) -> bool:
         return True
     most_choices = thresholds.PICKER_OTHER_LINKS + 2 * evidence.locale_links
     return is_silent and is_plain and (bool(choices) or not others) and len(choices) <= most_choices
+
+
+def _is_a_menu(page: View) -> bool:
+    """A site's switch of languages stands above the text or outside its box. A greeting comes first."""
+    core, lines = page.evidence.core, page.lines
+    own = lines[slice(*core)] if core else lines
+    first_prose = next((index for index, line in enumerate(own) if line.is_prose), 0)
+    is_in_words = any(line.role == "link" for line in lines)  # Flags have no lines.
+    return is_in_words and sum(line.role == "link" for line in own[first_prose:]) < thresholds.PICKER_LOCALES
 
 
 def _asks(text: str) -> bool:

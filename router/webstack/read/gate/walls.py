@@ -259,7 +259,10 @@ def _structure(wall: Reason, page: View) -> int:
     if wall is Reason.LOGIN_REQUIRED:
         controls = (text for line, text in page.said if line.role in ("button", "link"))
         has_form = page.has_login_form or any(map(phrases(wall, "providers").fullmatch, controls))
-        return thresholds.LOGIN_FORM_SIGN * (has_form and not page.tells_own_story(partial(_is_notice, wall)))
+        if not has_form or page.tells_own_story(partial(_is_notice, wall)):
+            return 0
+        is_central = evidence.password_line in range(*evidence.core or (0, 0)) and page.title_line is None
+        return thresholds.LOGIN_FORM_SIGN + is_central
     if wall is Reason.SOFT_404:
         return thresholds.ERROR_NAME_SIGN * evidence.named_error
     if wall is Reason.PARKED_DOMAIN:

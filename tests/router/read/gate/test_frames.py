@@ -62,6 +62,12 @@ def test_a_login_box_apart_from_the_text_belongs_to_the_site(title, body, expect
     assert verdict(page(title, body.format(box=PASSWORD.format("Login"), hours=hours))) == expected
 
 
+def test_a_login_form_in_the_main_box_outweighs_its_explanation():
+    why = "<p>Paskyra reikalinga tik pranešėjams, o programą gali skaityti visi lankytojai.</p>"
+    body = f"<a href='/'>Alder</a><main><h2>Sveiki</h2>{why * 5}{PASSWORD.format('Toliau')}</main>"
+    assert verdict(page("Alder", body)) == "login_required"
+
+
 @pytest.mark.parametrize(("picture", "expected"), [("ferry.jpg", "thin"), ("logo.png", "js_shell")])
 def test_a_heading_over_a_picture_is_a_page(picture, expected):
     assert verdict(titled("At dawn", f"<img src='/{picture}'>", APP)) == expected

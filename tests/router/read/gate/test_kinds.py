@@ -287,6 +287,12 @@ REAL = {
     "notice with a language menu": titled(
         "Closed on Monday", f"<p>The pool is closed for cleaning.</p><span>Select language</span>{COUNTRIES}"
     ),
+    "note under a language menu": page(
+        "Coats", f"{COUNTRIES}<p>Lost coats are kept in the ticket office for a month.</p>"
+    ),
+    "links beside a language menu": page(
+        "Talks", f"{COUNTRIES}<main><a href='/s'>Send us a talk for the spring meeting</a></main>"
+    ),
     "article on choosing a language": titled("Choose your first language", STORY * 2),
     "news of a removal": titled(
         "Video removed after complaints", f"<p>The video was removed on Friday.</p>{STORY}"

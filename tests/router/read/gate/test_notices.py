@@ -91,6 +91,7 @@ REAL = {
     "trail for a headline": page("Too many requests", f"<div>Harbour / Too many requests</div>{TIDES}"),
     "no heading of its own": page("Too many requests - Harbour", TIDES),
     "dated, under a link": page("Too many requests - Harbour", f"<article><h2><a href='/p'>Too many requests</a></h2>{TIDES}<a href='/t'>tides</a> <time>May</time></article>"),
+    "dated by a microformat": page("Too many requests", f"<article><h1><a href='/p'>Too many requests</a></h1><abbr class='published'>17 May</abbr>{TIDES}</article><a href='/f'>Feed</a>"),
     "cookies as an aside": titled("Skiff", "<p>Built in oak at the north yard in 1962, and rigged again with tan sails last spring.</p><p>Kakor är avstängda i webbläsaren.</p>"),
     "few long words": titled("Puslapis nerastas", "<p>Nuoroda į žiemos tvarkaraštį nuo vakar nebeveikia, nes pakeitėme failo pavadinimą.</p>"),
     "name under the title": titled("Too many requests", f"<div><a href='/u'>keeper</a></div><div>3 days</div>{TIDES}"),
