@@ -4,65 +4,24 @@ import re
 from collections import Counter
 from functools import cached_property
 from itertools import dropwhile
-from typing import NamedTuple
 
 from webstack.read.gate import thresholds
-from webstack.read.gate.messages import MessageKind, message_model, split_sentences
-from webstack.read.gate.phrases import find_notice, fold, phrases, unquoted
+from webstack.read.gate.messages import MessageKind
+from webstack.read.gate.phrases import find_notice, fold, phrases
+from webstack.read.gate.sentences import REASONS, Sentence, read_sentences
 from webstack.read.gate.statuses import shows_status, stated_wall
 from webstack.read.gate.view import View
 from webstack.read.gate.walls import shows_samples
 from webstack_common.evidence import Line
 from webstack_common.failures import Reason
-from webstack_common.words import count_words
 
-_REASONS = {
-    MessageKind.MISSING: Reason.SOFT_404,
-    MessageKind.FAILURE: Reason.SOFT_404,
-    MessageKind.EMPTY: Reason.EMPTY_BODY,
-    MessageKind.DENIED: Reason.BLOCKED_BOT,
-    MessageKind.LOGIN: Reason.LOGIN_REQUIRED,
-    MessageKind.LIMIT: Reason.RATE_LIMITED,
-    MessageKind.CAPTCHA: Reason.BLOCKED_CAPTCHA,
-    MessageKind.AGE: Reason.COOKIE_WALL,
-    MessageKind.COOKIES: Reason.COOKIE_WALL,
-}
 # Real pages say these of one of their parts: "No comments yet", "Log in to see more", "Enable cookies".
 _ASIDES = (MessageKind.EMPTY, MessageKind.LOGIN, MessageKind.COOKIES)
-_CLAUSE_END = re.compile(r"[,;،] |[，、；]| [-–—] ")
 _TRAIL_STEP = re.compile(r"[/>›»] ")
 _PAGING = re.compile(r"^\W*(?:Previous|Next)\b")
 _ISSUE_NUMBER = re.compile(r"(?:^|\s)#\d{1,7}\b(?!\.)|(?i:issue|bug|ticket) ?\d{1,7}\b")
 _TRACE_ID = re.compile(r"(?=.*\d)(?=.*[a-f])[\da-f][\da-f-]{9,35}", re.I)
 _TIME_OF_POSTING = re.compile(r"(?<!\d)20\d\d(?!\d).{0,24}(?<![\d:])\d\d?[:.]\d\d(?![\d:])")
-
-
-class Sentence(NamedTuple):
-    text: str
-    """Folded."""
-    place: str
-    """`title`, `header`, or the role of its line."""
-    words: int
-    kind: MessageKind
-    """The likeliest wall, however unlikely."""
-    certainty: float
-    """That it is a wall's message of any kind."""
-    advice: float
-
-    @property
-    def own_words(self) -> float:
-        """What it gives a reader. Labels count half."""
-        if self.place in ("title", "header") or self.certainty + self.advice >= thresholds.SURE_MESSAGE:
-            return 0
-        return (1 - self.certainty - self.advice) * self.words * (1 if self.is_statement else 0.5)
-
-    @property
-    def is_own_statement(self) -> bool:
-        return self.is_statement and self.certainty + self.advice < thresholds.LIKELY_MESSAGE
-
-    @property
-    def is_statement(self) -> bool:
-        return self.place == "text" and self.words >= thresholds.STATEMENT_WORDS
 
 
 class Notices:
@@ -71,27 +30,7 @@ class Notices:
 
     @cached_property
     def sentences(self) -> list[Sentence]:
-        page = self._page
-        if page.substance > thresholds.NOTICE_PAGE_WORDS:
-            return []
-        readings: dict[tuple[str, str], list[str]] = {
-            ("title", title): [title] for title in page.titles if title
-        }
-        blocks: list[tuple[str, str]] = [(line.role, line.text) for line in page.lines if _is_said(line)]
-        if not any(line.role in ("heading", "text") for line in page.lines):
-            # With nothing else to say, a page may have set its message in the site's header.
-            boxes = page.evidence.small_print.splitlines()
-            blocks += [("header", box) for box in boxes if count_words(box) <= thresholds.HEADER_WORDS]
-        for place, block in blocks:
-            for sentence in split_sentences(unquoted(block)):
-                if text := fold(sentence):
-                    readings[place, text] = [text, *_clauses(sentence)]
-        texts = list({text for group in readings.values() for text in group})
-        odds = dict(zip(texts, message_model().classify(texts), strict=True))
-        return [
-            _sentence(place, text, [odds[part] for part in group])
-            for (place, text), group in readings.items()
-        ]
+        return read_sentences(self._page)
 
     @cached_property
     def wall(self) -> Reason | None:
@@ -109,7 +48,7 @@ class Notices:
             return None
         kinds: Counter[Reason] = Counter()
         for message in messages:
-            kinds[_REASONS[message.kind]] += _points(message)
+            kinds[REASONS[message.kind]] += _points(message)
         if len(kinds) > 1:  # "Nothing here" heads other walls too.
             del kinds[Reason.EMPTY_BODY]
         if kinds[Reason.RATE_LIMITED] > 1:  # "Error" and "denied" stand over these too.
@@ -268,11 +207,6 @@ class Notices:
         return strength - thresholds.EXPLAINING_COUNTERSIGN * self._is_posted
 
 
-def _is_said(line: Line) -> bool:
-    """A long link may be advice, or an item of a listing."""
-    return line.role in ("heading", "text") or (line.role == "link" and line.substance > 0)
-
-
 def _may_be_byline(line: Line) -> bool:
     return line.role in ("link", "text") and line.words <= thresholds.NAME_WORDS
 
@@ -281,20 +215,6 @@ def _is_trail(line: Line, page: View) -> bool:
     """As in "Harbour / Tickets", which some wikis have for a headline."""
     *above, last = _TRAIL_STEP.split(line.text)
     return bool(above) and line.role == "text" and fold(last) in page.titles
-
-
-def _clauses(sentence: str) -> list[str]:
-    """The rest of a long sentence would drown its message."""
-    parts = _CLAUSE_END.split(sentence)
-    return [fold(part) for part in parts if len(parts) > 1 and count_words(part) >= thresholds.CLAUSE_WORDS]
-
-
-def _sentence(place: str, text: str, readings: list[dict[MessageKind, float]]) -> Sentence:
-    """The first reading is of the whole. A clause lacks its context, so it must leave no doubt."""
-    clauses = (odds for odds in readings[1:] if 1 - odds[MessageKind.OTHER] >= thresholds.CERTAIN_MESSAGE)
-    odds = min([readings[0], *clauses], key=lambda odds: odds[MessageKind.OTHER])
-    kind, certainty = max(_REASONS, key=odds.__getitem__), sum(odds[kind] for kind in _REASONS)
-    return Sentence(text, place, count_words(text), kind, certainty, odds[MessageKind.ADVICE])
 
 
 def _is_a_walls_headline(message: Sentence) -> bool:
