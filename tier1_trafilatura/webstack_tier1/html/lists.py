@@ -19,6 +19,15 @@ LIST_STYLES = {
     "katakana-iroha": "イ",
     "hiragana": "あ",
     "katakana": "ア",
+    "cjk-ideographic": "一",
+    "trad-chinese-informal": "一",
+    "simp-chinese-informal": "一",
+    "japanese-informal": "一",
+    "cjk-decimal": "〇",
+    "cjk-heavenly-stem": "甲",
+    "cjk-earthly-branch": "子",
+    "hangul-consonant": "ㄱ",
+    "hangul": "가",
 }
 """Each `list-style-type` by its first mark, as in `<ol type>`."""
 OWN_MARK = "data-webstack-mark"
@@ -31,7 +40,11 @@ _ALPHABETS = {
     "ア": "アイウエオカキクケコサシスセソタチツテトナニヌネノハヒフヘホマミムメモヤユヨラリルレロワヰヱヲン",
     "い": "いろはにほへとちりぬるをわかよたれそつねならむうゐのおくやまけふこえてあさきゆめみしゑひもせす",
     "イ": "イロハニホヘトチリヌルヲワカヨタレソツネナラムウヰノオクヤマケフコエテアサキユメミシヱヒモセス",
+    "가": "가나다라마바사아자차카타파하",
+    "ㄱ": "ㄱㄴㄷㄹㅁㅂㅅㅇㅈㅊㅋㅌㅍㅎ",
 }
+_CYCLES = {"甲": "甲乙丙丁戊己庚辛壬癸", "子": "子丑寅卯辰巳午未申酉戌亥"}
+_HAN_DIGITS = str.maketrans("0123456789", "〇一二三四五六七八九")
 _INTEGER = re.compile(r"\s*([-+]?\d{1,9})")
 _ROMAN = [
     *((1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l")),
@@ -85,11 +98,22 @@ def mark_of(number: int, kind: str) -> str:
         while number:
             number, letter = divmod(number - 1, len(alphabet))
             mark = alphabet[letter] + mark
+    elif kind in ("一", "〇", *_CYCLES) and number > 0:
+        mark = _han_mark(number, kind)
     elif kind in ("i", "I") and 0 < number <= _MAX_ROMAN:
         for value, letters in _ROMAN:
             count, number = divmod(number, value)
             mark += letters * count
     return (mark.upper() if kind.isupper() else mark) or str(number)
+
+
+def _han_mark(number: int, kind: str) -> str:
+    """From a hundred on, the languages differ. Each reads a number that is written digit by digit."""
+    if number <= len(cycle := _CYCLES.get(kind, "")):
+        return cycle[number - 1]
+    if kind == "一" and 10 <= number < 100:
+        return f"{number // 10}十{number % 10}".lstrip("1").rstrip("0").translate(_HAN_DIGITS)
+    return str(number).translate(_HAN_DIGITS)
 
 
 def first_line(holder: Element) -> Element:

@@ -1,9 +1,11 @@
 """Styles that change what text means: struck out, raised, lowered, or counted in letters."""
 
 import re
+from collections.abc import Iterator
 
 from turbohtml import Element, Text
 
+from webstack_tier1.html import css
 from webstack_tier1.html.dom import ANY_BLOCK, BLOCK_TAGS, child_elements, has_few_children, names
 from webstack_tier1.html.lists import LIST_STYLES
 from webstack_tier1.html.name_index import with_any_word
@@ -21,6 +23,7 @@ _NAMES = {
     "a": r"(?:\w+-)*(?:lower-?(?:alpha|latin)|alpha|lettered)(?:-list)?",
     "A": r"(?:\w+-)*upper-?(?:alpha|latin)",
     "α": r"(?:\w+-)*(?:lower-?)?greek(?:-list)?",
+    "一": r"cjk-ideographic|(?:trad-chinese|simp-chinese|japanese)-informal",
     "I": r"(?:\w+-)*upper-?roman",
     "i": r"(?:\w+-)*(?:lower-?roman|roman)(?:-list)?",
 }
@@ -28,6 +31,8 @@ _NAMED = {
     look: re.compile(rf"(?:^|\s|list-\[|\[text-decoration:){name}\]?(?!\S)", re.I)
     for look, name in _NAMES.items()
 }
+# Tailwind's `[&>i]:line-through` and `*:line-through` style other elements than the one that bears them.
+_VARIANT = re.compile(r"(?<!\S)(?:\[&([>_][^\s&]{1,80})\]|(\*\*?)):(\S+)")
 _PRICE = r"(?:price|preis|prix|precio|prezzo|preco|prijs)"
 _FORMER = (
     r"(?:old|was|former|previous|before|original|compare(?:[-_]?at)?|alter|ancien|anterior|antes|antigo"
@@ -42,12 +47,13 @@ _REDUCED_PRICE = (
 _NUMBER = re.compile(r"\d(?:[\d.,]|\s(?=\d{3}))*")
 _TELLING = names(
     "through strik struck crossed gestr tachado barrato riscado sup subscript n-sub expon alpha latin letter "
-    "greek roman -top- align-top text-top price preis prix precio prezzo preco prijs"
+    "greek roman cjk- -informal -top- align-top text-top price preis prix precio prezzo preco prijs"
 )
 _AMOUNT = re.compile(r"[-+−]?[$€£¥]? ?\d[\d., ]*[^\d\s]{0,3}")
 POWER = re.compile(r"[-−–+]?\d\d?")
 _MAX_PRICE_CHARS = 40
 _MAX_SCRIPT_CHARS = 12
+_MAX_VARIANTS = 20
 
 
 def apply_looks(body: Element, classes: dict[str, list[Element]], sheet: Sheet) -> None:
@@ -61,7 +67,9 @@ def apply_looks(body: Element, classes: dict[str, list[Element]], sheet: Sheet) 
             looks[element] = styled
     for listed in with_any_word(classes, _TELLING):
         elements = classes[listed]
-        if look := next((look for look, named in _NAMED.items() if named.search(listed)), None):
+        if ":" in listed:
+            looks.update(_variant_looks(listed, elements))
+        if look := _named_look(listed):
             looks.update(dict.fromkeys(elements, look))
         elif _FORMER_PRICE.search(listed):
             looks.update({price: "s" for price in elements if _is_replaced(price)})
@@ -78,6 +86,18 @@ def apply_looks(body: Element, classes: dict[str, list[Element]], sheet: Sheet) 
             steps.tag = "ol"
     for element, look in looks.items():
         _apply(element, look)
+
+
+def _named_look(classes: str) -> str | None:
+    return next((look for look, named in _NAMED.items() if named.search(classes)), None)
+
+
+def _variant_looks(classes: str, holders: list[Element]) -> Iterator[tuple[Element, str]]:
+    for path, stars, name in _VARIANT.findall(classes)[:_MAX_VARIANTS]:
+        selector = path.replace("_", " ") or ("> *" if stars == "*" else "*")
+        if (look := _named_look(name)) and css.is_static(selector):
+            for holder in holders:
+                yield from ((each, look) for each in css.select(holder, f":scope {selector}"))
 
 
 def _write_sign(element: Element, sign: str, *, is_before: bool) -> None:

@@ -35,6 +35,20 @@ _FRACTION = re.compile(r"\d\d?[/⁄]\d\d?")
 _SLASHES = ("⁄", "/", "∕")
 _NO_POWER = re.compile(r"st|nd|rd|th|er|re|ère|ème|TM|SM|MD|MC|[ºª]|\[.*\]|[\W_]+")
 _ONE_TERM = re.compile(r"[-−–+]?\w+(?:[.,]\d+)?")
+_HOUR = re.compile(r"(?<![\d.,])(?:[01]?\d|2[0-4])$")
+_LAST_COMMON_BASE = 10
+_QUARTERS = ("15", "30", "45")
+_OPERATORS = tuple("=×·*/+≈<>≤≥")
+_TO = r" ?(?:[-–—]|to|bis|do|до|à) ?"
+_UNTIL = re.compile(rf"{_TO}([012]?\d)")
+_SINCE_A_TIME = re.compile(rf"\d:[0-5]\d{_TO}$")
+_CLOCK_AFTER = re.compile(r" ?(?:Uhr|o'clock|[ap]\.?m|hod|godz|óra|uur)(?![^\W\d])", re.I)
+_AT_BEFORE = re.compile(r"\b(?:at|from|until|um|ab|von|bis|od|do|o|с|до|в) $", re.I)
+_DAY_BEFORE = re.compile(
+    r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)days?|(?:mon|diens|donners|frei|sams|sonn)tags?|mittwochs?"
+    r"|mon?|tue|wed|thu|fri?|sat?|godz|kl|ore)[.:,]* $",
+    re.I,
+)
 _MAX_SCRIPT_CHARS = 30
 _REACH_CHARS = 24
 _REACH_NODES = 8
@@ -125,6 +139,8 @@ def _part_digits(piece: Element, text: str) -> None:
         _trim_before(piece)
         whole = re.split(r"[^\d.,]", before.rstrip())[-1]
         piece.text = f"{',' if '.' in whole else '.'}{piece.text.lstrip()}"
+    elif piece.tag == "sup" and _is_minutes(piece, text, before):
+        piece.tag, piece.text = "span", f":{text}"
     elif before[-1].isdecimal() and piece.has_class("sub"):
         piece.tag = "sub"  # Elsewhere the name is a subtitle's.
     elif before[-1].isdecimal() and piece.tag not in ("sup", "sub") and _is_another_number(piece):
@@ -178,6 +194,30 @@ def _is_cents(piece: Element, text: str, before: str) -> bool:
         return bool(has_currency or piece.closest(_PRICE_HOLDER))
     is_piece = piece.tag == "span" or isinstance(piece.previous_sibling, Element)
     return bool(has_currency) and is_piece and piece.tag != "sub" and before[-1] != " "
+
+
+def _is_minutes(piece: Element, text: str, before: str) -> bool:
+    """As in opening hours. Two to the thirtieth is written alike, so the line must speak of a time."""
+    if not (hour := _HOUR.search(before)) or not re.fullmatch(r"[0-5]\d", text) or piece.select_one("a"):
+        return False
+    lead, after = before[: hour.start()], _beside(piece, 1)
+    if text[0] == "0" or hour[0][0] == "0" or piece.closest("time") or _CLOCK_AFTER.match(after):
+        return True
+    if _SINCE_A_TIME.search(lead) or _DAY_BEFORE.search(lead):
+        return True
+    if text not in _QUARTERS or after.lstrip().startswith(_OPERATORS):
+        return False
+    # A range of powers has one base, and a range of times two hours.
+    end = piece.next_sibling
+    until = (
+        end
+        and end.next_sibling
+        and end.next_sibling.text in ("00", *_QUARTERS)
+        and _UNTIL.fullmatch(end.text)
+    )
+    if until:
+        return int(until[1]) > max(int(hour[0]), _LAST_COMMON_BASE)
+    return int(hour[0]) > _LAST_COMMON_BASE and bool(_AT_BEFORE.search(lead))
 
 
 def _is_another_number(piece: Element) -> bool:
