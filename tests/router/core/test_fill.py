@@ -160,6 +160,7 @@ def test_firecrawls_client_gets_json_in_both_versions_and_nothing_of_it_is_kept(
         model.says("No.")
         with pytest.raises(Exception, match="is not JSON"):
             client.scrape(url, formats=[{"type": "json", "prompt": prompt}])
+        server.stop()
         kept = [
             server.log.encode(),
             *(file.read_bytes() for file in server.data_dir.rglob("*") if file.is_file()),

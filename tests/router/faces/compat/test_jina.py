@@ -3,6 +3,7 @@ from urllib.parse import quote
 import pytest
 
 from tests.support.pages import article
+from tests.support.programs import wait_until
 
 SECRET = "plantedsecret"
 
@@ -77,7 +78,8 @@ def test_the_target_reaches_no_log_and_no_file(server, web):
     server.http.get(f"/r/{url}", headers={"Authorization": "Bearer wrong"})
     server.http.get(f"/r/{url}", headers={"X-Timeout": SECRET})
     server.http.delete(f"/r/{url}")
-    server.http.get(f"/r/{web.url(f'/gone/{SECRET}')}")
+    last = server.http.get(f"/r/{web.url(f'/gone/{SECRET}')}")
+    wait_until(lambda: last.headers["x-request-id"] in server.log)
     files = [path.read_bytes() for path in server.data_dir.glob("*.db*")]
     kept = b"".join([server.log.encode(), server.http.get("/metrics").content, *files])
     # The controls: the secret did pass through, and this call was logged.
