@@ -15,6 +15,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from websockets.asyncio.server import serve as serve_websockets
 
 from tests.support.dns import Dns
+from tests.support.html import markdown
 from tests.support.programs import free_port
 from tests.support.renders import client_of, outcome, render, render_all, service, text, tls_site
 from tests.support.scripted_pages import (
@@ -208,6 +209,20 @@ async def test_the_dom_is_utf8_and_marks_what_style_sheets_hide(browser, site):
         "<details><summary>e</summary><p>f</p></details><p>Привет &lt;b&gt;</p>",
     ):
         assert part in text(result)
+
+
+async def test_what_a_linked_sheet_draws_beside_and_between_texts_is_read(browser, site):
+    css = """.a::before { content: "-" } .b::after { content: "." attr(data-c) }
+    .row { display: flex; gap: 9px }
+    .tip::after { content: "Copied"; opacity: 0 } .own { display: block } .pad { padding-right: 6px }"""
+    sheet = site.serve("/drawn.css", css, content_type="text/css")
+    body = f"""<link rel="stylesheet" href="{sheet}"><p>Up <span class="a">4.2%</span>
+    to <span class="b" data-c="40">$27</span>, <span class="tip">we think</span>.</p>
+    <p class="row"><span><b>12</b></span><span>18</span></p><p>In 20<span>24</span>, <i class="pad">7</i>9</p>
+    <p>tank<span class="own">450</span></p>"""
+    result = await render(browser, site.serve("/drawn", body))
+    lines = markdown(text(result), rendered=True).split("\n\n")
+    assert lines == ["Up -4.2% to $27.40, we think.", "**12** 18", "In 2024, *7* 9", "tank 450"]
 
 
 async def test_when_time_runs_out_the_dom_so_far_is_the_answer(browser, site):

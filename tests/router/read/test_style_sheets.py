@@ -48,6 +48,7 @@ def linking(site, url, inside):
         ),
         ("<p><span class=k1>$49</span> a head <span class=k2>Free</span>", STRIKES, "~~$49~~", "~~Free"),
         ("<p>It held 10<span class=u>8</span> cells.", ".u{vertical-align:super}", "10^8", "108"),
+        ("<p>Sets: <span class=s>21</span><span class=s>15</span>", ".s{margin:0 4px}", "21 15", "2115"),
         ("<p class=a>In stock</p><p class=b>Sold out</p>", ".b{display:none}", "In stock", "Sold out"),
         (
             "<div data-open=no><p class=door-open>Walk in</p><p class=door-closed>Ring first</p></div>",

@@ -176,6 +176,25 @@ from tests.support.html import markdown, prose, site_page
         ("<button><b>Tin</b><i>$4</i></button>", "**Tin** *$4*"),
         ("<h3><button><span>DELETE</span><span>/v2/pots/:id</span></button></h3>", "### DELETE /v2/pots/:id"),
         ("<button><div>/</div><div>v1</div><div>/</div><div>{id}</div></button>", "/v1/{id}"),
+        (
+            "<table><tr><th>Perk<th>Has<tr><td>Wifi<td><i class=material-icons>done</i></table>",
+            "| Perk | Has |\n| --- | --- |\n| Wifi | ✓ |",
+        ),
+        (
+            "<table><tr><th>Farm<th>Loads<tr><td>Hill<td><table><tr><td>Mon<td>3</table></table>",
+            "| Farm | Loads |\n| --- | --- |\n| Hill | Mon 3 |",
+        ),
+        ("<p>Tea <b class=stars><i style=width:70%>★★★★★</i><i class=off>★★★★★</i></b>", "Tea **70%**"),
+        (
+            "<p>Boil<span hidden> for an hour.</span> <button>Show more</button>",
+            "Boil for an hour. Show more",
+        ),
+        (
+            "<p>Boil<span hidden> for an hour.</span> <a href=/x>More</a>",
+            "Boil [More](https://kettle.example/x)",
+        ),
+        ("<p>It was <span class=spoiler style=color:transparent>the cook</span>.", "It was the cook."),
+        ("<div><div>1<br>2</div><pre>a\nb</pre></div>", "```\na\nb\n```"),
         ("24<sup>€90</sup>, 59<sup>90</sup> TL", "24€90, 59.90 TL"),
         ("$18<sup class=footnote>12</sup>, 7<a href=#n>1</a> hours<p id=n>x", "$18[12], 7[1] hours\n\nx"),
         ("17<span class=sub>8</span>, Tea<span class=sub> for two</span>", "17_8, Tea for two"),

@@ -9,6 +9,7 @@ from webstack_common.failures import Failure, Reason
 from webstack_common.markdown import without_link_targets
 from webstack_common.wire import ConvertOptions, Document
 from webstack_common.words import count_words
+from webstack_tier1.html.arrangement import tabulate_grids
 from webstack_tier1.html.content import keep_main_content
 from webstack_tier1.html.copies import drop_copies
 from webstack_tier1.html.doubts import find_style_doubt, sign_in_tree
@@ -30,6 +31,7 @@ def convert_html(page: ParsedPage, options: ConvertOptions) -> Document | Failur
     if failure := apply_selectors(draft, body, options):
         return failure
     simplify(body, page.index)
+    tabulate_grids(body, page.cascade)
     tables = find_tables(body)
     warnings = [] if options.selector or options.whole_page else keep_main_content(body, page.hints)
     other_tables = note_left_out(tables, body)
@@ -38,7 +40,7 @@ def convert_html(page: ParsedPage, options: ConvertOptions) -> Document | Failur
     notes = mark_tables(body)
     drop_copies(body)
     sign = sign_in_tree(page, body)
-    markdown, places = to_markdown(body, page.resolver, link_targets=options.link_targets)
+    markdown, places = to_markdown(body, page.resolver, page.cascade, link_targets=options.link_targets)
     table_notes = place_notes(notes, places)
     links = find_links(page.tree, page.resolver)
     if next_page := find_next_page(page.tree, page.resolver, links, page.index):

@@ -1,6 +1,7 @@
 """Code blocks as a bare `<pre>` with its language, whatever highlighter wrapped them."""
 
 import re
+from itertools import islice
 
 from turbohtml import Element, Text
 
@@ -50,6 +51,7 @@ def rewrite_code(body: Element, index: NameIndex) -> None:
             code.tag = "pre"
     body.remove(index.narrow(".line-numbers-wrapper, div[class*=language-] > span.lang, .view-source-button"))
     for pre in body.select("pre:not(pre pre)"):
+        _drop_numbers_beside(pre)
         language = _language(pre)
         pre.text = _source(pre)
         pre.attrs["class"] = f"language-{language}" if language else ""
@@ -88,6 +90,15 @@ def _unwrap_gutter_table(table: Element) -> None:
             if line.select_one("pre, div"):
                 drop(node for node in list(line.children) if isinstance(node, Text) and node.data.isspace())
         table.replace_with(Element("pre", {"class": table.attr("class") or ""}, lines))
+
+
+def _drop_numbers_beside(pre: Element) -> None:
+    """A column of its own may count the lines, under any name."""
+    column = next((each for each in islice(pre.previous_siblings, 2) if isinstance(each, Element)), None)
+    if column is not None and column.tag in ("div", "span", "ol", "ul") and _NUMBERS.fullmatch(column.text):
+        numbers = " ".join(column.strings).split()
+        if len(numbers) > 1 and numbers == [str(number + 1) for number in range(len(numbers))]:
+            column.extract()
 
 
 def _source(pre: Element) -> str:

@@ -153,6 +153,11 @@ def subject_names(selector: str) -> list[str]:
     return needed_names(re.split(r"[\s>+~]", _ATTRIBUTE.sub("[]", selector))[-1])
 
 
+def names_of(element: Element) -> list[str]:
+    classes = [f".{name}" for name in (element.attr("class") or "").split()]
+    return [f"#{own}", *classes] if (own := element.attr("id")) else classes
+
+
 def matches(element: Element, selector: str) -> bool:
     with suppress(ValueError):  # A browser skips an invalid rule too.
         return element.matches(selector)

@@ -219,6 +219,8 @@ def _sign_in_numbers(kept: Element) -> str | None:
             return "a digit that stands in a number may be its power or its index"
         if text.isdecimal() and _is_a_number(piece.next_sibling, 0):
             return "the first digits of a number may be hidden"
+        if text.isdecimal() and _is_a_styled_number(piece.previous_sibling) and piece.closest("p, td"):
+            return "two numbers may stand apart"
         if text[0].isdecimal() and _NEGATIVE.search(piece.attr("class") or ""):
             return "a number may lack its sign"
         if _WHOLE_PRICE.fullmatch(text):
@@ -233,6 +235,11 @@ def _is_a_number(node: Node | None, edge: int) -> bool:
         and node.data[edge:][:1].isdecimal()
         and not _ENDS_IN_A_PRICE.search(node.data[-8:])
     )
+
+
+def _is_a_styled_number(node: Node | None) -> bool:
+    """Of several digits. A counter has an element for each."""
+    return isinstance(node, Element) and len(node.text) > 1 and node.text.isdecimal()
 
 
 def _cites_other_marks(kept: Element) -> bool:

@@ -57,7 +57,16 @@ _UNLIT = re.compile(
 )
 _LIT = re.compile(r"(?<![a-z])(?:on|full|fill|filled|active|checked|selected|lit|gold|yellow)(?![a-z])")
 _LIGATURES = ".material-icons, [class*=material-symbols]"
-_STAR_LIGATURES = {"star": "full", "star_half": "half", "star_border": "empty", "star_outline": "empty"}
+_LIGATURE = re.compile(r"\s*[a-z_]+\s*")
+_LIGATURE_NAMES = {
+    "star": "star full",
+    "star_half": "star half",
+    "star_border": "star empty",
+    "star_outline": "star empty",
+    "done": "check",
+    "clear": "close",
+    "cancel": "close",
+}
 # In `rating-40` the number may as well be a percentage, so it is given as it is written.
 _SCORE_CLASS = re.compile(r"(?<!\S)(?:[a-z]+[-_]+){0,2}(?:rating|stars?|rated)[-_]*(\d{1,3})(?!\S)", re.I)
 _SCORE_WORDS = ("zero", "one", "two", "three", "four", "five")
@@ -102,8 +111,11 @@ def rewrite_fields(body: Element, index: NameIndex) -> None:
         if not gauge.text.strip():
             gauge.replace_with(Text(f" {gauge.attr('value')}/{gauge.attr('max', '1')} "))
     for icon in body.select(index.narrow(_LIGATURES)):
-        if (name := icon.text.strip()) in _STAR_LIGATURES:
-            icon.text, icon.attrs["class"] = "", f"material-icons icon-star {_STAR_LIGATURES[name]}"
+        if not _LIGATURE.fullmatch(icon.text):
+            continue
+        # The font draws its name as a picture, so the name is what other icons have for a class.
+        name = icon.text.strip()
+        icon.text, icon.attrs["class"] = "", f"material-icons icon-{_LIGATURE_NAMES.get(name, name)}"
     for rating in body.select(index.narrow(_RATING)):
         _rewrite_rating(rating)
     for row in _rows_of_stars(body, index):
@@ -281,7 +293,8 @@ def _count_stars(rating: Element) -> str | None:
     stars = _stars_in(rating)
     named = [(drawn_name(star), len(star.text.strip()) or 1) for star in stars]
     total = sum(count for _, count in named)
-    if total not in (5, _MAX_STARS) or _has_its_score_beside(rating):
+    is_layered = len(stars) == 2 and total == _MAX_STARS and rating.select_one("[style*=width]")
+    if total not in (5, _MAX_STARS) or is_layered or _has_its_score_beside(rating):
         return None
     halves = sum(count for name, count in named if "half" in name)
     whole = [(name, count) for name, count in named if "half" not in name]

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 
 from turbohtml import Element
 
@@ -72,6 +72,13 @@ _PANELS = re.compile(r"tab-?(?:pane|content)|accordion|faq|code-?group", re.I)
 _POPUP_CONTROLS = "[aria-haspopup], [data-toggle=modal], [data-bs-toggle=modal]"
 _TARGETS = ("aria-controls", "data-target", "data-bs-target")
 _CONTROLS = f":is({', '.join(f'[{name}]' for name in _TARGETS)}):not({_POPUP_CONTROLS})"
+_IN_PAGE_CONTROL = "button, [role=button], [onclick], a:not([href]), a[href='#'], a[href^='javascript:']"
+_READ_ON = re.compile(
+    r"\W*(?:(?:read|show|see|view) more|more|mehr (?:lesen|anzeigen)|weiterlesen|lees meer"
+    r"|(?:lire|voir) (?:la suite|plus)|(?:leer|ver) más|(?:leia|ver) mais|leggi (?:di più|tutto)"
+    r"|читать далее|もっと見る|続きを読む|展开)\W*",
+    re.I,
+)
 _SCORE = re.compile(r"\D{0,20}[0-5](?:[.,]\d\d?)?\D{1,16}5\D{0,12}")
 _MAX_OPENER_CHARS = 400
 _MAX_DRAWN_PIECES = 25
@@ -236,6 +243,23 @@ def _controlled_ids(body: Element) -> set[str]:
     return ids | {(link.attr("href") or "")[1:] for link in body.select("li > a[href^='#']")}
 
 
+def _is_read_on_to(rest: Element) -> bool:
+    """The end of a text, and right after it the control that shows it."""
+    line = rest.parent
+    if rest.tag not in ("span", "div", "p") or line is None or rest.select_one("a, form, button"):
+        return False
+    is_in_a_line = rest.tag == "span" and isinstance(line, Element) and line.tag == "p"
+    following = chain(islice(rest.next_siblings, 3), islice(line.next_siblings, 2 * is_in_a_line))
+    control = next((each for each in following if isinstance(each, Element) and each.text.strip()), None)
+    return (
+        control is not None
+        and control.matches(_IN_PAGE_CONTROL)
+        and bool(_READ_ON.fullmatch(control.text.strip()))
+        and rest.text.strip()[:_MAX_DRAWN_PIECES]
+        not in "".join(each.text for each in islice(rest.previous_siblings, 4))
+    )
+
+
 def _unfolds(element: Element, controlled: set[str]) -> bool:
     """Whether this is a tab panel or a folded section."""
     own = f"{label(element)} {element.attr('data-testid', '')}"
@@ -244,6 +268,8 @@ def _unfolds(element: Element, controlled: set[str]) -> bool:
     if element.attr("role") in ("tabpanel", "region") or element.attr("hidden") == "until-found":
         return True
     if element.attr("id") in controlled or (element.tag in BLOCK_TAGS and _FOLDED.search(own)):
+        return True
+    if _is_read_on_to(element) or (element.tag == "span" and "spoiler" in own.lower()):
         return True
     parent = element.parent
     if element.tag not in ("div", "section", "dd") or not isinstance(parent, Element):

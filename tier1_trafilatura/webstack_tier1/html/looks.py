@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from turbohtml import Element, Text
+from turbohtml import Element
 
 from webstack_tier1.html import css
 from webstack_tier1.html.dom import ANY_BLOCK, BLOCK_TAGS, child_elements, has_few_children, names
+from webstack_tier1.html.generated import write_generated, write_rendered
 from webstack_tier1.html.lists import LIST_STYLES
 from webstack_tier1.html.name_index import with_any_word
-from webstack_tier1.html.notation import PIECE_TAGS
+from webstack_tier1.html.notation import ANY_PRICE, PIECE_TAGS
 from webstack_tier1.html.sheet import Sheet, look_of
 
 # These names say what a style sheet that we have not read does.
@@ -49,7 +50,6 @@ _TELLING = names(
     "through strik struck crossed gestr tachado barrato riscado sup subscript n-sub expon alpha latin letter "
     "greek roman cjk- -informal -top- align-top text-top price preis prix precio prezzo preco prijs"
 )
-_AMOUNT = re.compile(r"[-+−]?[$€£¥]? ?\d[\d., ]*[^\d\s]{0,3}")
 POWER = re.compile(r"[-−–+]?\d\d?")
 _MAX_PRICE_CHARS = 40
 _MAX_SCRIPT_CHARS = 12
@@ -62,9 +62,10 @@ def apply_looks(body: Element, classes: dict[str, list[Element]], sheet: Sheet) 
     for element, styled in dict.fromkeys(sheet.looks(body, used)):
         side, _, sign = styled.partition(" ")
         if sign:
-            _write_sign(element, sign, is_before=side == "before")
+            write_generated(element, sign, is_before=side == "before")
         else:
             looks[element] = styled
+    write_rendered(body)
     for listed in with_any_word(classes, _TELLING):
         elements = classes[listed]
         if ":" in listed:
@@ -76,11 +77,13 @@ def apply_looks(body: Element, classes: dict[str, list[Element]], sheet: Sheet) 
         elif _USUAL_PRICE.search(listed):
             looks.update({price: "s" for price in elements if _is_undercut(price)})
     for element in body.select(
-        "[style*=through i], [style*=vertical-align i], [style*=list-style i], [style*=relative i]"
+        "[style*=through i], [style*=vertical-align i], [style*=list-style i], [style*=relative i], "
+        "[style*=overline i], [style*=bidi-override i]"
     ):
         if look := look_of(element.attr("style") or ""):
             looks[element] = look
     looks.update(dict.fromkeys(body.select("[data-a-strike=true]"), "s"))
+    looks.update(dict.fromkeys(body.select("bdo[dir=rtl i]"), "reversed"))
     for steps in body.select("ul"):
         if "decimal" in f"{steps.attr('style')}" or steps.has_class("list-decimal"):
             steps.tag = "ol"
@@ -98,44 +101,6 @@ def _variant_looks(classes: str, holders: list[Element]) -> Iterator[tuple[Eleme
         if (look := _named_look(name)) and css.is_static(selector):
             for holder in holders:
                 yield from ((each, look) for each in css.select(holder, f":scope {selector}"))
-
-
-def _write_sign(element: Element, sign: str, *, is_before: bool) -> None:
-    """Beside a number or a line of code. Elsewhere it is a bullet, a separator or a toggle."""
-    text = element.text.strip()
-    if len(sign) > 1 or sign in "✗✘✕❌":
-        _write_words(element, sign, is_before=is_before)
-        return
-    if element.matches("li, summary, button, a, dt, time") or sign in (text[:1], text[-1:]):
-        return
-    edge = text[:1] if is_before else text[-1:]
-    if sign in "+-−":
-        is_code = element.closest("pre, code, [class*=diff i]") or element.select_one("code")
-        belongs = bool(is_before and is_code) or (
-            bool(_AMOUNT.fullmatch(text)) and (is_before or sign == "+")
-        )
-    else:
-        belongs = edge.isdecimal() and bool(_AMOUNT.fullmatch(text))
-    if belongs:
-        holder = (element.select("td")[-1:] or [element])[0] if element.tag == "tr" else element
-        holder.insert(0 if is_before else len(holder), Text(sign))
-
-
-def _write_words(element: Element, words: str, *, is_before: bool) -> None:
-    """On a line of text. On a control, an icon or a box of code, they are the site's own labels."""
-    text = element.text.strip()
-    if words.startswith("attr("):  # A unit or a currency. Beside words, it is mostly a tooltip.
-        words = (element.attr(words[5:-1]) or "").strip() if _AMOUNT.fullmatch(text) else ""
-    if (
-        not (words and text)
-        or len(words) > _MAX_PRICE_CHARS
-        or words in text
-        or element.select_one(ANY_BLOCK)
-    ):
-        return
-    if not element.closest("a, button, label, summary, pre, code, abbr, sup, td[data-label], td[data-title]"):
-        gap = " " * (is_before or words[0].isalnum() or words[0] in "(–—-")
-        element.insert(0 if is_before else len(element), Text(words + gap if is_before else gap + words))
 
 
 def _is_replaced(price: Element) -> bool:
@@ -175,6 +140,15 @@ def _apply(element: Element, look: str) -> None:
     elif look == "raised":  # Icons and badges are nudged up too.
         if POWER.fullmatch(element.text):
             _apply(element, "sup")
+    elif look == "crossed":  # Dividers and underlines are drawn in the same way.
+        if len(element.text.strip()) <= _MAX_PRICE_CHARS and ANY_PRICE.search(element.text):
+            _apply(element, "s")
+    elif look == "overlined":
+        if element.text.isalnum() and len(element.text) <= _MAX_SCRIPT_CHARS:
+            element.text = "".join(f"{each}\N{COMBINING OVERLINE}" for each in element.text)
+    elif look == "reversed":  # An address or a number that is written backwards, against harvesters.
+        if element.text.isascii() and not element.select_one("*"):
+            element.text = element.text[::-1]
     elif look == "s":
         lines = [each for each in element.select(ANY_BLOCK) if not each.select_one(ANY_BLOCK)]
         for line in lines or [element]:

@@ -5,6 +5,8 @@ from itertools import islice
 from turbohtml import Element, Markdown, Text
 
 from webstack_tier1.html.anchors import Places, lift_anchors, mark_anchors
+from webstack_tier1.html.arrangement import write_stacked_fractions
+from webstack_tier1.html.cascade import Cascade
 from webstack_tier1.html.dom import ANY_BLOCK, ANY_HEADING, BLOCK_TAGS, make, plain
 from webstack_tier1.html.entries import settle_headings
 from webstack_tier1.html.inline import escape_before_links, escape_text, rewrite_images, rewrite_links
@@ -24,11 +26,14 @@ _MAX_LOOK_BACK = 20
 _CODE = "code, kbd, samp, tt"
 
 
-def to_markdown(body: Element, resolver: Resolver, *, link_targets: bool) -> tuple[str, Places]:
+def to_markdown(
+    body: Element, resolver: Resolver, cascade: Cascade, *, link_targets: bool
+) -> tuple[str, Places]:
     settle_headings(body)
     _rewrite_signatures(body)
+    write_stacked_fractions(body, cascade)
     rewrite_notation(body)
-    part_neighbours(body)
+    part_neighbours(body, cascade)
     rewrite_images(body, resolver, targets=link_targets)
     rewrite_links(body, resolver, targets=link_targets)
     _rewrite_code_spans(body)

@@ -6,6 +6,7 @@ from functools import cached_property
 from turbohtml import Document, Element
 
 from webstack_common.wire import Snapshot
+from webstack_tier1.html.cascade import Cascade
 from webstack_tier1.html.code import rewrite_code
 from webstack_tier1.html.compose import flatten_shadows, place_reordered, place_streamed
 from webstack_tier1.html.diffs import rewrite_diffs
@@ -87,6 +88,10 @@ class ParsedPage:
                 inner = ParsedPage(frame.attr("srcdoc") or "", self.url, depth=self._depth + 1)
                 frame.replace_with(Element("div", children=list(body_of(inner.visible).children)))
         return tree
+
+    @cached_property
+    def cascade(self) -> Cascade:
+        return Cascade(self.tree, self._linked_sheet if self.style_sheets else None)
 
     def _linked_sheet(self, href: str) -> str:
         return self.style_sheets.get(self.resolver.web(href) or "", "")

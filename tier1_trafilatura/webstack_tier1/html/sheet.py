@@ -25,6 +25,12 @@ _NO_SIZE = re.compile(r"font-size\s*:\s*0(?:px)?\s*(?:[;!]|$)")
 _FAR_OFF = re.compile(r"-\d{4}")
 _STRUCK = re.compile(r"text-decoration(?:-line)?\s*:[^;}]*line-through")
 _NOT_STRUCK = re.compile(r"text-decoration(?:-line)?\s*:\s*none")
+_LINE_ACROSS = (
+    re.compile(r"(?<![\w-])(?:top|bottom)\s*:\s*(?:calc\()?(?:4[05-9]|5[0-5])%"),
+    re.compile(r"(?<![\w-])(?:border-(?:top|bottom)|height)\s*:\s*(?:solid )?[12](?:\.\d)?px"),
+    re.compile(r"(?<![\w-])(?:width\s*:\s*1[01]\d%|right\s*:\s*(?:0|-\d)|inset-inline)"),
+)
+_OVERLINED = re.compile(r"text-decoration(?:-line)?\s*:\s*overline")
 _SHIFTED = re.compile(r"(?:vertical-align|font-variant-position)\s*:\s*(su[pb])")
 _COUNTED_IN = re.compile(rf"list-style(?:-type)?\s*:[^;}}]*?({'|'.join(LIST_STYLES)})")
 # Small type that is moved up or down by hand.
@@ -34,10 +40,9 @@ _RAISED = re.compile(
     r"(?:vertical-align\s*:|t(?<![\w-].)op\s*:\s*-)\s*(?:[3-9](?:\.\d+)?p[xt]|0?\.[3-9]\d*em)"
 )
 # What a style writes beside an element's text: a sign, a unit, a few words, or an attribute's value.
-_CONTENT = re.compile(
-    r"""content(?<![\w-].{7})\s*:\s*(?:(attr\([\w-]+\))|"([^"]{1,40})"|'([^']{1,40})')\s*(?:[;!]|$)"""
-)
-_SAYS_SOMETHING = re.compile(r"[-+−–$€£¥%.,/✗✘✕❌]$|[(°]?[^\W\d_]")
+_WRITTEN = re.compile(r"""(attr\([\w-]+\))|"([^"]{0,40})"|'([^']{0,40})'\s*""")
+_CONTENT = re.compile(rf"content(?<![\w-].{{7}})\s*:\s*((?:(?:{_WRITTEN.pattern})\s*){{1,4}})(?:[;!]|$)")
+_SAYS_SOMETHING = re.compile(r"[-+−–$€£¥%.,/()✗✘✕❌]$|[(°]?[^\W\d_]|[.,](?:\d\d$|attr)")
 # Such text is a tooltip, a ribbon or an icon's ligature.
 _OUT_OF_LINE = re.compile(r"opacity\s*:\s*0(?![.\d])|position\s*:\s*(?:absolute|fixed)|font(?:-family)?\s*:")
 _PSEUDO = re.compile(r"(.*?)::?(before|after)")
@@ -55,6 +60,8 @@ class _Effect(NamedTuple):
 
     look: str | None
     sign: str | None
+    crosses: bool
+    """They draw a line across the middle of what they belong to."""
     hides: str | None
     """What an element must be besides, as a selector, for them to hide it."""
     shows: bool
@@ -78,10 +85,11 @@ class Sheet:
         if effect.look:
             static = filter(css.is_static, rule.selectors())
             self._looks += [(rule.rank(selector), selector, effect.look) for selector in static]
-        if effect.sign:
-            for selector in rule.selectors():
-                if (pseudo := _PSEUDO.fullmatch(selector)) and css.is_static(subject := pseudo[1]):
-                    self._looks.append((rule.rank(subject), subject, f"{pseudo[2]} {effect.sign}"))
+        if effect.sign or effect.crosses:
+            for pseudo in filter(None, map(_PSEUDO.fullmatch, rule.selectors())):
+                if css.is_static(subject := pseudo[1]):
+                    look = f"{pseudo[2]} {effect.sign}" if effect.sign else "crossed"
+                    self._looks.append((rule.rank(subject), subject, look))
         if effect.hides is not None and not rule.is_layered:
             for selector in filter(css.is_static, rule.selectors()):
                 for name in css.subject_names(selector):
@@ -142,7 +150,7 @@ class Sheet:
             yield from ((each, look) for each in found if not any(css.matches(each, one) for one in undoing))
 
     def hides(self, element: Element) -> bool:
-        names = _names(element) if self._hiding else []
+        names = css.names_of(element) if self._hiding else []
         if (hiding := _strongest(element, names, self._hiding)) is None:
             return False
         for name in set(names).difference(self._showing):
@@ -155,7 +163,7 @@ class Sheet:
     def forget(self, element: Element) -> None:
         """The element is known to show, so a sheet that we have not read undoes the rules that hide it."""
         if self.hides(element):
-            for name in _names(element):
+            for name in css.names_of(element):
                 self._hiding.pop(name, None)
 
 
@@ -172,6 +180,7 @@ def _may_matter(declarations: str) -> bool:
         or "attr(" in declarations
         or "visib" in declarations
         or "clip" in declarations
+        or "bidi-override" in declarations
         or "list-style" in declarations
         or "counter" in declarations
         or "decoration" in declarations
@@ -183,17 +192,18 @@ def _may_matter(declarations: str) -> bool:
 @lru_cache(maxsize=4096)  # One page may have thousands, and each is asked about twice.
 def _effect_of(declarations: str) -> _Effect:
     lowered = declarations.lower()
-    sign = _written_by(declarations) if "content" in declarations else None
+    sign = written_by(declarations) if "content" in declarations else None
     # On a wrapper, a size of nothing only closes gaps.
     hides = "" if HIDES.search(lowered) else ":not(:has(*))" if _NO_SIZE.search(lowered) else None
     is_important = "!" in lowered and bool(_IMPORTANT.search(lowered))
-    return _Effect(look_of(lowered), sign, hides, bool(SHOWS.search(lowered)), is_important)
+    crosses = "absolute" in lowered and all(each.search(lowered) for each in _LINE_ACROSS)
+    return _Effect(look_of(lowered), sign, crosses, hides, bool(SHOWS.search(lowered)), is_important)
 
 
-def _written_by(declarations: str) -> str | None:
+def written_by(declarations: str) -> str | None:
     if not (content := _CONTENT.search(declarations)) or HIDES.search(declarations):
         return None
-    written = css.unescape(content[content.lastindex or 0])
+    written = "".join(css.unescape("".join(piece)) for piece in _WRITTEN.findall(content[1]))
     if (text := written.strip()) == "–" and written != text:
         return None  # A dash, and no minus.
     is_a_sign = len(text) == 1 and not text.isalnum()
@@ -207,6 +217,10 @@ def look_of(declarations: str) -> str | None:
     declarations = declarations.lower()
     if "through" in declarations and _STRUCK.search(declarations):
         return "s"
+    if "overline" in declarations and _OVERLINED.search(declarations):
+        return "overlined"
+    if "bidi-override" in declarations and "rtl" in declarations:
+        return "reversed"
     if "su" in declarations and (shifted := _SHIFTED.search(declarations)):
         return shifted[1]
     if "list-style" in declarations and (counted := _COUNTED_IN.search(declarations)):
@@ -218,10 +232,6 @@ def look_of(declarations: str) -> str | None:
         if ("relative" in declarations or "vertical-" in declarations) and _RAISED.search(declarations)
         else None
     )
-
-
-def _names(element: Element) -> list[str]:
-    return [f"#{element.attr('id')}", *(f".{name}" for name in (element.attr("class") or "").split())]
 
 
 def _strongest(element: Element, names: list[str], rules: Ranked) -> Rank | None:

@@ -4,8 +4,10 @@ import re
 from itertools import islice
 
 import regex
-from turbohtml import Element, Text
+from turbohtml import Element, Node, Text
 
+from webstack_tier1.html.arrangement import is_set_apart
+from webstack_tier1.html.cascade import Cascade
 from webstack_tier1.html.dom import BLOCK_TAGS, has_few_children, in_sentence
 from webstack_tier1.html.notation import ANY_PRICE
 
@@ -16,6 +18,16 @@ _SEAM = regex.compile(
 )
 # The same with three characters, outside of running text.
 _WORD_SEAM = regex.compile(r".*[\d¼-¾⅐-⅞]\0\p{L}{3}|\p{L}{3}\0\p{L}{3}|.*[*\p{Sc}]\0\(.*")
+_STYLED = (
+    ":is(span, small, b, strong, i, em, a, label, time, data, cite):is([class], [style]):not(pre *, code *), "
+    "[class] > span:not(pre *, code *)"
+)
+_NO_SEAM = BLOCK_TAGS | {"sup", "sub", "code"}
+_NEW_WORD = regex.compile(r"(?:\p{L}{2}|\d)\0\p{Lu}\p{Ll}|(?:\p{Ll}{2}|\d)\0\p{Lu}{3}")
+_NEW_NUMBER = regex.compile(r"(?:\p{L}{3}|\d)\0\d")
+# The matches of a search, an editor's runs, and names in an API.
+_WITHIN_A_WORD = re.compile(r"hi(?:gh)?l(?:ight|ite)|match|search|mark|^hl|run\b|spell|^[cs]\d+$", re.I)
+_SIGNATURE = "dt, var, [class*=signature], [class*=code], [class*=math i]"
 _OWN_SPACE = re.compile(r"^[ \xa0]\w|[\w,.][ \xa0]$")
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 _STRUCK = "s, del, :has(> :is(s, del):only-child)"
@@ -30,7 +42,8 @@ _MAX_LABEL_CHARS = 40
 _NEAR_RUNS = 3
 
 
-def part_neighbours(body: Element) -> None:
+def part_neighbours(body: Element, cascade: Cascade) -> None:
+    """Ask once cents and powers are written, since a style sets those apart too."""
     for element in body.select(f":is({_APART}) + :is({_APART}):not(code *)"):
         if isinstance(before := element.previous_sibling, Element) and _stand_apart(before, element):
             element.insert_before(Text(" "))
@@ -44,6 +57,41 @@ def part_neighbours(body: Element) -> None:
             before.data += " "
     for source in body.select("blockquote cite:first-child"):
         source.insert_after(Text(" "))
+    for piece in body.select(_STYLED):
+        if text := piece.text:
+            if _is_a_seam(piece, "left", _edge(piece.previous_sibling, -1), text, cascade):
+                piece.insert_before(Text(" "))
+            if _is_a_seam(piece, "right", text, _edge(piece.next_sibling, 0), cascade):
+                piece.insert_after(Text(" "))
+
+
+def _edge(neighbour: Node | None, end: int) -> str:
+    """Its text, if that touches the piece with a letter or a digit."""
+    if isinstance(neighbour, Text):
+        text = neighbour.data
+    elif isinstance(neighbour, Element) and neighbour.tag not in _NO_SEAM:
+        text = neighbour.text
+    else:
+        return ""
+    return text if text[end:][:1].isalnum() else ""
+
+
+def _is_a_seam(piece: Element, side: str, one: str, other: str, cascade: Cascade) -> bool:
+    if not (one[-1:].isalnum() and other[:1].isalnum()):
+        return False
+    if side == "right" and len(one) == 1 and one.isalpha():
+        return False  # An initial that is set large has a margin too.
+    if is_set_apart(piece, side, cascade):
+        return True
+    listed, beside = piece.attr("class"), piece.previous_sibling if side == "left" else piece.next_sibling
+    if not listed or _WITHIN_A_WORD.search(listed) or piece.closest(_SIGNATURE):
+        return False
+    seam = f"{one[-3:]}\0{other[:3]}"
+    if _NEW_WORD.search(seam):
+        return True
+    if not isinstance(beside, Element) or beside.attr("class") == listed or _is_running_text(piece):
+        return False
+    return bool(_NEW_NUMBER.search(seam)) and not _ONE_DIGIT.search(listed)
 
 
 def _stand_apart(before: Element, element: Element) -> bool:

@@ -52,7 +52,9 @@ def _holds_data(table: Element) -> bool:
     has_header = any(cell.tag == "th" for cells in rows for cell in cells)
     if table.select_one("table"):
         nesting = sum(1 for cells in rows if any(cell.select_one("table") for cell in cells))
-        return has_header and nesting * 4 < len(rows)
+        is_brief = all(len(plain(cell)) <= _MAX_REPEATED_CHARS for cells in rows for cell in cells)
+        names_columns = len(rows[0]) > 1 and all(cell.tag == "th" for cell in rows[0])
+        return has_header and (nesting * 4 < len(rows) or (names_columns and is_brief))
     if has_header:
         return not table.select_one("h1, article, [class*=postbody]")
     if len(rows) == 1 and table.select_one("div, p, ul, ol, br, img"):
