@@ -20,6 +20,8 @@ ANY_BLOCK = ",".join(sorted(BLOCK_TAGS))
 ANY_HEADING = ",".join(sorted(HEADINGS))
 VALUE_MARK = "data-webstack-value"
 """On text that was a field, a drawing or a button. It reads like a menu, and holds a value."""
+MANUAL_MARK = "data-webstack-manual"
+"""On the body of a page that a generator of manuals made."""
 ALPINE_PANEL = "div:is([x-show*=open i], [x-show*=expand i]):not(:has(form, ul a))"
 """What an Alpine.js button unfolds, other than a menu."""
 _MAX_WRAPPERS = 5

@@ -29,6 +29,7 @@ from webstack_tier1.html.keep_lines import (
     short_lists,
     stated_facts,
 )
+from webstack_tier1.html.keep_manuals import contents, generated_page
 from webstack_tier1.html.keep_notes import (
     amendments,
     footnotes,
@@ -90,9 +91,16 @@ def _headline(article: Article) -> Iterator[int]:
     ):
         text = block.text.lower()
         is_repeated = not has_h1 and article.box_of(number).tag == "h1" and text[:12] in title
-        if not block.links and (text == title or is_repeated):
+        if not block.links and (
+            text == title or is_repeated or (not has_h1 and _ends_the_title(block, title))
+        ):
             yield number
             return
+
+
+def _ends_the_title(block: Block, title: str) -> bool:
+    """As in Doxygen's, which open with the project's name."""
+    return len(block.text) * 2 > len(title) and title.endswith(f": {block.text.lower()}")
 
 
 def _lead(article: Article) -> Iterator[int]:
@@ -248,6 +256,6 @@ _RULES = [
     *(shown_values, figures_amid_prose, labelled_values, plans, price_cards),
 ]
 _OUTSIDE_THREADS = [
-    *(_like_the_prose, _manual),
+    *(_like_the_prose, _manual, contents, generated_page),
     *(stated_facts, facts_under_headline, labelled_figures, short_lists, like_kept_lines),
 ]

@@ -1,5 +1,6 @@
 """A page, parsed once. Its content, metadata, links and evidence are all read from here."""
 
+import re
 from copy import copy
 from functools import cached_property
 
@@ -10,7 +11,7 @@ from webstack_tier1.html.cascade import Cascade
 from webstack_tier1.html.code import rewrite_code
 from webstack_tier1.html.compose import flatten_shadows, place_reordered, place_streamed
 from webstack_tier1.html.diffs import rewrite_diffs
-from webstack_tier1.html.dom import child_elements
+from webstack_tier1.html.dom import MANUAL_MARK, child_elements
 from webstack_tier1.html.fields import rewrite_fields
 from webstack_tier1.html.formulas import rewrite_formulas
 from webstack_tier1.html.hidden import drop_hidden
@@ -30,6 +31,9 @@ from webstack_tier1.html.widgets import rewrite_widgets
 _MAX_FRAME_DEPTH = 3
 _MAX_STATED_CHARS = 10_000
 _MAX_BUTTONS = 60
+_MANUAL_GENERATOR = re.compile(
+    r"javadoc|doxygen|docbook|publican|makeinfo|texi2|latex2html|g(?:tk|i)-doc", re.I
+)
 
 
 class ParsedPage:
@@ -80,6 +84,8 @@ class ParsedPage:
         sheet = Sheet(self.tree, self._linked_sheet if self.style_sheets else None)
         tree = _copy_without_code(self.tree)
         body = body_of(tree)
+        if any(map(_MANUAL_GENERATOR.match, self.tags.get("generator", []))):
+            body.attrs[MANUAL_MARK] = ""
         rewrite_formulas(body, self.index)
         drop_hidden(body, sheet, paid=self.payment.is_asked, rendered=self.rendered)
         tree.remove("head > :is(script, style, link, meta)")  # Each draft would copy them.

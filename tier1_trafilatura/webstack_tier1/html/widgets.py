@@ -89,6 +89,13 @@ def _take_declared_roles(body: Element) -> None:
     """Component libraries build headings, paragraphs and tables from `div` and `span`."""
     for heading in body.select(":is(div, span, p)[role=heading]"):
         heading.tag = tag if (tag := f"h{heading.attr('aria-level')}") in HEADINGS else "h2"
+    for words in body.select(f":is({ANY_HEADING}) > div"):
+        if (
+            words.parent
+            and words.parent.text.strip() == words.text.strip()
+            and not words.select_one(ANY_BLOCK)
+        ):
+            words.tag = "span"  # Or its line would not count as a heading's.
     for paragraph in body.select("span[data-as=p]"):
         paragraph.tag = "p"
     for grid in body.select("div:is([role=table], [role=grid]):not(:has(table, [role=table], [role=grid]))"):
