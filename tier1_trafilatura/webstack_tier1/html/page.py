@@ -32,7 +32,7 @@ _MAX_FRAME_DEPTH = 3
 _MAX_STATED_CHARS = 10_000
 _MAX_BUTTONS = 60
 _MANUAL_GENERATOR = re.compile(
-    r"javadoc|doxygen|docbook|publican|makeinfo|texi2|latex2html|g(?:tk|i)-doc", re.I
+    r"javadoc|rustdoc|doxygen|docbook|publican|makeinfo|texi2|latex2html|g(?:tk|i)-doc", re.I
 )
 
 
