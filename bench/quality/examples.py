@@ -68,11 +68,11 @@ class Vocabulary:
 def lay_out_sample(sample: Sample) -> tuple[BoxTree, Hints]:
     page = ParsedPage.of(sample.snapshot)
     body = body_of(page.draft())
-    index = page.index
+    shown = page
     if may_lack_content(body) and (embedded := find_embedded(page, body.text)):
-        inner = ParsedPage(embedded.html, page.url)
-        body, index = body_of(inner.draft()), inner.index
-    simplify(body, index)
+        shown = ParsedPage(embedded.html, page.url)
+        body = body_of(shown.draft())
+    simplify(body, shown)
     return lay_out(body), page.hints
 
 

@@ -7,8 +7,11 @@ from tests.support.html import markdown
 PAIR = "<p>Loads: <span class=l><span class=n>12</span><span class=n>18</span></span> a day"
 STACKED = "<p>Add 2<span class=f><span class=u>3</span><span class=d>4</span></span> cups"
 ACROSS = ".w:after{content:'';position:absolute;left:0;right:0;top:50%;border-top:1px solid}"
-CELLS = "<div class=h>Kind</div><div class=h>Sugar</div><div>Cox</div><div></div><div>Gala</div><div>14</div>"
-TABLE = "| Kind | Sugar |\n| --- | --- |\n| Cox |  |\n| Gala | 14 |"
+STRIPE = ".w{background:linear-gradient(transparent 48%,red 48%,red 52%,transparent 52%)}"
+FARES = "<table><tr><th>Trip<th>{}<tr><td>Day<td>12<sup>50</sup></table>"
+WHEEL = "<span aria-hidden=true>" + "".join(f"<span>{digit}</span>" for digit in range(10)) + "</span>"
+TINTED = '<span style="display:block;background:{}">{}</span>'
+GONE, ADDED = TINTED.format("#ffebe9", "size = 1"), TINTED.format("rgba(46,160,67,.15)", "size = 2")
 
 
 @pytest.mark.parametrize(
@@ -39,9 +42,15 @@ TABLE = "| Kind | Sugar |\n| --- | --- |\n| Cox |  |\n| Gala | 14 |"
         (ACROSS.replace("50%", "100%"), "<p>Now <span class=w>$90</span> a day", "Now $90 a day"),
         (".r{text-decoration:overline}", "<p>0.<span class=r>3</span>", "0.3\N{COMBINING OVERLINE}"),
         (".r{unicode-bidi:bidi-override;direction:rtl}", "<p><span class=r>4321 555</span>", "555 1234"),
-        (".g{display:grid;grid-template-columns:2fr minmax(0,1fr)}", f"<div class=g>{CELLS}</div>", TABLE),
-        ("", f"<div class='grid grid-cols-2'>{CELLS}</div>", TABLE),
-        (".g{grid-template-columns:repeat(auto-fit,9em)}", f"<div class=g>{CELLS}</div>", "Cox\n\nGala"),
+        (STRIPE, "<p><span class=w>$90</span> $72", "~~$90~~ $72"),
+        (STRIPE, "<p>Now <span class=w>or</span> never", "Now or never"),
+        ("", "<p>Only 12<span>,</span><sup>50</sup> today", "12,50 today"),
+        ("", FARES.format("Fare (EUR)"), "| 12.50 |"),
+        ("", FARES.format("States"), "| 12^50 |"),
+        ("", "<svg><text>10<tspan baseline-shift=super>6</tspan></text></svg>", "10^6"),
+        ("", f"<p>Sold: <span aria-label=47>{WHEEL * 2}</span> boats", "Sold: 47 boats"),
+        ("", f"<pre><code>{GONE}{ADDED}</code></pre>", "-size = 1\n+size = 2"),
+        ("", f"<pre><code>{GONE}</code></pre>", "```\nsize = 1\n```"),
     ],
 )
 def test_a_value_reads_as_its_style_shows_it(css, html, expected):

@@ -9,7 +9,6 @@ from webstack_common.failures import Failure, Reason
 from webstack_common.markdown import without_link_targets
 from webstack_common.wire import ConvertOptions, Document
 from webstack_common.words import count_words
-from webstack_tier1.html.arrangement import tabulate_grids
 from webstack_tier1.html.content import keep_main_content
 from webstack_tier1.html.copies import drop_copies
 from webstack_tier1.html.doubts import find_style_doubt, sign_in_tree
@@ -30,8 +29,7 @@ def convert_html(page: ParsedPage, options: ConvertOptions) -> Document | Failur
     body = body_of(draft)
     if failure := apply_selectors(draft, body, options):
         return failure
-    simplify(body, page.index)
-    tabulate_grids(body, page.cascade)
+    simplify(body, page)
     tables = find_tables(body)
     warnings = [] if options.selector or options.whole_page else keep_main_content(body, page.hints)
     other_tables = note_left_out(tables, body)
@@ -73,7 +71,7 @@ def _recover(shell: ParsedPage, shown: str, options: ConvertOptions) -> tuple[El
     draft = page.draft()
     body = body_of(draft)
     apply_selectors(draft, body, options)
-    simplify(body, page.index)
+    simplify(body, page)
     if embedded.is_page and not options.whole_page:
         return body, keep_main_content(body, shell.hints)
     return body, []

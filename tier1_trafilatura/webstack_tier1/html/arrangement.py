@@ -1,11 +1,11 @@
-"""What only the layout says: where one word ends, that two numbers are a fraction, that boxes are a table."""
+"""What only the layout says: where one word ends, and that two numbers are a fraction."""
 
 import re
 
 from turbohtml import Element
 
 from webstack_tier1.html.cascade import Cascade, Style
-from webstack_tier1.html.dom import ANY_BLOCK, child_elements, has_few_children, plain
+from webstack_tier1.html.dom import child_elements
 
 _LENGTH = re.compile(r"(\d*\.?\d+)(px|pt|r?em|ch|ex|%)")
 _LEAST_PIXELS = 3
@@ -14,11 +14,6 @@ _UTILITIES = {
     "left": re.compile(r"(?<!\S)(?:(?:d-)?block|[mp][lsx]-[1-9]\S*)(?!\S)"),
     "right": re.compile(r"(?<!\S)(?:(?:d-)?block|[mp][rex]-[1-9]\S*)(?!\S)"),
 }
-_COLUMN_CLASS = re.compile(r"(?<![\w-])grid-cols-(\d)(?!\d)")
-_TRACK = re.compile(r"repeat\(\s*(\d|auto)(?:[^()]|\([^()]*\))*\)|[\w.%-]+(?:\([^()]*\))?")
-_MAX_CELLS = 600
-_MAX_CELL_CHARS = 80
-_MAX_GRIDS = 20
 
 
 def is_set_apart(piece: Element, side: str, cascade: Cascade) -> bool:
@@ -66,43 +61,3 @@ def write_stacked_fractions(body: Element, cascade: Cascade) -> None:
                 _stacks(cascade.style(holder)) or "block" in (upper.get("display"), lower.get("display"))
             ):
                 holder.text = f"{above.text}/{text}"
-
-
-def tabulate_grids(body: Element, cascade: Cascade) -> None:
-    """Short boxes that a style sets in columns, under a first row that is styled as no other is."""
-    grids = (
-        each.parent for each in body.select("div > :is(div, span):nth-child(6):not(:has(div, p, a, img))")
-    )
-    for grid in [each for each in grids if isinstance(each, Element) and _may_be_a_table(each)][:_MAX_GRIDS]:
-        cells = child_elements(grid)
-        width = _count_columns(grid, cascade)
-        if width < 2 or len(cells) % width or len(cells) < 2 * width:
-            continue
-        names = {cell.attr("class") for cell in cells[:width]}
-        if names.isdisjoint(cell.attr("class") for cell in cells[width:]):
-            for number, cell in enumerate(cells):
-                cell.tag = "th" if number < width else "td"
-            rows = [
-                Element("tr", children=cells[first : first + width]) for first in range(0, len(cells), width)
-            ]
-            grid.append(Element("table", children=[Element("tbody", children=rows)]))
-
-
-def _may_be_a_table(grid: Element) -> bool:
-    if not has_few_children(grid, 2 * _MAX_CELLS) or grid.select_one(
-        "[class*=col-span], [style*=grid-column]"
-    ):
-        return False
-    cells = child_elements(grid)
-    return cells[1].attr("class") != cells[-1].attr("class") and all(
-        cell.tag in ("div", "span") and len(plain(cell)) <= _MAX_CELL_CHARS and not cell.select_one(ANY_BLOCK)
-        for cell in cells
-    )
-
-
-def _count_columns(grid: Element, cascade: Cascade) -> int:
-    """On a wide screen. None are counted where the browser picks their number."""
-    if named := _COLUMN_CLASS.findall(grid.attr("class") or ""):
-        return int(max(named))
-    counts = _TRACK.findall(cascade.style(grid).get("grid-template-columns", ""))
-    return 0 if "auto" in counts else sum(int(count or 1) for count in counts)

@@ -25,7 +25,7 @@ _FURNITURE = (
 )
 _LINES = (
     "div, p, li, tr, pre, .line, .code-line, .token-line, .cm-line, .giallo-l, code > .block, "
-    "[data-line]:not(code)"
+    "[data-line]:not(code), span[style*='display:block'], span[style*='display: block']"
 )
 _LANGUAGE = re.compile(
     r"(?:^|\s)(?:language-|lang[-:]|highlight-(?:source-|text-)?|brush:\s*|sourceCode\s+|hljs\s+(?!lang)|src-)([\w+#-]+)"

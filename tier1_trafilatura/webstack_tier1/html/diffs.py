@@ -38,6 +38,10 @@ _DRAWN_SIGN = re.compile(r"""before:content-\[["']([-+])""")
 _CHANGED_LINE = ", ".join(
     ["ins, del, [class*='before:content']", _CHANGED, *(f"[{name}]" for name in _STATED)]
 )
+_GROUND = re.compile(
+    r"background(?:-color)?\s*:\s*(?:#([\da-f]{6})|rgba?\((\d{1,3})[, ]+(\d{1,3})[, ]+(\d{1,3}))", re.I
+)
+_LEAST_TINT = 8
 _CODE = "code, pre, [class*=code], [class*=diff]"
 _GUTTER = re.compile(r"num|line-?no|gutter|marker|sign|escape", re.I)
 _HOLDER = (
@@ -94,6 +98,9 @@ def _join_rows(holder: Element) -> None:
 def sign_lines(pre: Element) -> None:
     """Tutorials tint the lines to add, and their code is meant to be copied as it stands."""
     lines = [(line, sign) for line in pre.select(_CHANGED_LINE) if (sign := _sign(line))]
+    tinted = [(line, sign) for line in pre.select("[style*=background]") if (sign := _tint(line))]
+    if not lines and len({sign for _, sign in tinted}) == 2:  # Red alone marks an error.
+        lines = tinted
     lines = [(line, sign) for line, sign in lines if _is_whole_line(line)]
     if any(sign == "-" or line.matches(f"{_MARKED}, {_HOLDER}") for line, sign in lines):
         for line, sign in lines:
@@ -103,8 +110,23 @@ def sign_lines(pre: Element) -> None:
                 line.insert(0, Text(sign))
 
 
+def _tint(line: Element) -> str:
+    """A red ground takes a line away, and a green one adds it."""
+    if not (found := _GROUND.search(line.attr("style") or "")):
+        return ""
+    red, green, blue = bytes.fromhex(found[1]) if found[1] else map(int, found.groups()[1:])
+    if red > max(green, blue) and abs(green - blue) < red - green:
+        return "-"
+    return "+" if green > max(red, blue) + _LEAST_TINT else ""
+
+
 def _is_whole_line(line: Element) -> bool:
-    if line.tag == "div" or "line" in label(line) or line.has_class("block"):
+    if (
+        line.tag == "div"
+        or "line" in label(line)
+        or line.has_class("block")
+        or "block" in (line.attr("style") or "")
+    ):
         return True
     before, after = line.previous_sibling, line.next_sibling
     if line.parent is None or not isinstance(line.parent, Element) or line.parent.tag not in ("pre", "code"):

@@ -80,6 +80,8 @@ _SCORE_VARIABLE = re.compile(r"--(?:[\w-]*(?:rating|score)|stars|value|percent)\
 _LIT_WIDTH = re.compile(r"\s*width\s*:\s*(\d{1,3}(?:\.\d+)?)%[\s;]*")
 _MAX_SCORE_CHARS = 50
 _MAX_STARS = 10
+_WHEEL = "123456789"
+_MAX_WHEEL_CHARS = 400
 
 
 def rewrite_fields(body: Element, index: NameIndex) -> None:
@@ -126,6 +128,12 @@ def rewrite_fields(body: Element, index: NameIndex) -> None:
                 first, *others = _stars_in(row)
                 first.replace_with(_shown("span", f" {score} ", is_value=True))
                 drop(others)
+    for counter in body.select(":is(span, div)[aria-label]:has(> [aria-hidden=true])"):
+        # Each of its wheels has all ten digits, and a style turns one into view.
+        if _WHEEL in "".join(counter.text[:_MAX_WHEEL_CHARS].split()) and not any(
+            map(str.isalpha, counter.text)
+        ):
+            counter.text = counter.attr("aria-label") or ""
     for drawing in body.select("svg:has(text, foreignObject):not(svg *, a *, button *, pre *)"):
         _rewrite_drawing(drawing)
 
@@ -312,6 +320,8 @@ def _rewrite_drawing(drawing: Element) -> None:
     drawing.remove("defs, symbol, switch > foreignObject ~ text")
     for line in drawing.select("tspan:is([x], [y], [dy]), foreignObject :is(div, p, br)"):
         line.insert_before(Text(" "))
+    for power in drawing.select("tspan[baseline-shift=super]"):
+        power.insert(0, Text("^"))
     if labels := list(filter(None, map(plain, drawing.select("text, foreignObject")))):
         tag = "span" if in_sentence(drawing) else "p"
         drawing.replace_with(_shown(tag, " · ".join(labels), is_value=len(labels) > 2))

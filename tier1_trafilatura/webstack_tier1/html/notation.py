@@ -6,7 +6,7 @@ from typing import cast
 
 from turbohtml import Element, Node, Text
 
-from webstack_tier1.html.dom import BLOCK_TAGS, VALUE_MARK, has_few_children, label, plain
+from webstack_tier1.html.dom import BLOCK_TAGS, VALUE_MARK, cells_of, has_few_children, label, plain
 
 CURRENCY = (
     r"(?:[$€£¥₹₩₽₺₴₪฿₫₱元円]|(?<![A-Za-z])(?:USD|EUR|GBP|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|INR|BRL|MXN|ZAR"
@@ -26,6 +26,9 @@ _PRICE_IN_PIECES = re.compile(
     rf"|{_WHOLE}(?:[.,]?\0(?:[.,]\0?)?\d\d\0{CURRENCY}|\0?{CURRENCY}\0\d\d)\*?"
 )
 _PRICE_HOLDER = "[class*=price i], [class*=amount i], [class*=cost i], [itemprop=price]"
+_PRICE_HEADING = re.compile(
+    rf"(?i:\b(?:price|fare|fee|preis|prix|precio|prezzo|preço|prijs|cena))|{CURRENCY}"
+)
 _NUMERATOR = re.compile(r"(?<![a-z])(?:num|numer\w*|top)(?![a-z])", re.I)
 _DENOMINATOR = re.compile(r"(?<![a-z])(?:den|denom\w*|bottom)(?![a-z])", re.I)
 _COUNTER = re.compile(r"badge|count(?!er|r)|pill|label|tag|unit|note", re.I)
@@ -174,6 +177,7 @@ def _is_ready_for_cents(piece: Element, before: str) -> bool:
     """As in `$35.` and `35€`. After `in 2019.`, a raised number is a note's."""
     stem = before.rstrip(".,")
     is_price = _PRICE_BEFORE.search(stem) or _CURRENCY_AFTER.match(_beside(piece, 1)) or stem == before
+    is_price = is_price or (isinstance(mark := piece.previous_sibling, Element) and mark.text in (",", "."))
     return bool(_AWAITS_CENTS.search(before) and (is_price or piece.closest(_PRICE_HOLDER)))
 
 
@@ -191,9 +195,21 @@ def _is_cents(piece: Element, text: str, before: str) -> bool:
         return True
     has_currency = len(text) > 2 or _PRICE_BEFORE.search(before) or _CURRENCY_AFTER.match(after)
     if piece.tag in ("sup", "small"):
-        return bool(has_currency or piece.closest(_PRICE_HOLDER))
+        return bool(has_currency or piece.closest(_PRICE_HOLDER) or _is_under_prices(piece))
     is_piece = piece.tag == "span" or isinstance(piece.previous_sibling, Element)
     return bool(has_currency) and is_piece and piece.tag != "sub" and before[-1] != " "
+
+
+def _is_under_prices(piece: Element) -> bool:
+    """In a column whose heading names a price or a currency."""
+    if (
+        not (cell := piece.closest("td"))
+        or not (table := cell.closest("table"))
+        or not (top := table.select_one("tr"))
+    ):
+        return False
+    column = sum(isinstance(each, Element) for each in islice(cell.previous_siblings, _MAX_SCRIPT_CHARS))
+    return any(_PRICE_HEADING.search(head.text) for head in cells_of(top)[column : column + 1])
 
 
 def _is_minutes(piece: Element, text: str, before: str) -> bool:

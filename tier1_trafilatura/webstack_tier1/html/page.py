@@ -14,6 +14,7 @@ from webstack_tier1.html.diffs import rewrite_diffs
 from webstack_tier1.html.dom import MANUAL_MARK, child_elements
 from webstack_tier1.html.fields import rewrite_fields
 from webstack_tier1.html.formulas import rewrite_formulas
+from webstack_tier1.html.grids import tabulate_boxes
 from webstack_tier1.html.hidden import drop_hidden
 from webstack_tier1.html.hints import Hints, path_of
 from webstack_tier1.html.jsonld import json_ld, types_of
@@ -149,10 +150,12 @@ def body_of(tree: Document) -> Element:
     )  # A frameset has none.
 
 
-def simplify(body: Element, index: NameIndex) -> None:
+def simplify(body: Element, page: ParsedPage) -> None:
     """Turn controls, highlighted code and layout tables into plain elements."""
+    index = page.index
     rewrite_fields(body, index)
     rewrite_diffs(body, index)
+    tabulate_boxes(body, page.cascade)
     rewrite_widgets(body, index)
     rewrite_code(body, index)
     unfold_layout_tables(body)

@@ -30,6 +30,7 @@ _LINE_ACROSS = (
     re.compile(r"(?<![\w-])(?:border-(?:top|bottom)|height)\s*:\s*(?:solid )?[12](?:\.\d)?px"),
     re.compile(r"(?<![\w-])(?:width\s*:\s*1[01]\d%|right\s*:\s*(?:0|-\d)|inset-inline)"),
 )
+_STRIPE = re.compile(r"transparent,? (?:calc\()?(?:4[5-9]|50)%[^;]{1,160}transparent (?:calc\()?5[0-5]%")
 _OVERLINED = re.compile(r"text-decoration(?:-line)?\s*:\s*overline")
 _SHIFTED = re.compile(r"(?:vertical-align|font-variant-position)\s*:\s*(su[pb])")
 _COUNTED_IN = re.compile(rf"list-style(?:-type)?\s*:[^;}}]*?({'|'.join(LIST_STYLES)})")
@@ -181,6 +182,7 @@ def _may_matter(declarations: str) -> bool:
         or "visib" in declarations
         or "clip" in declarations
         or "bidi-override" in declarations
+        or "-gradient(" in declarations
         or "list-style" in declarations
         or "counter" in declarations
         or "decoration" in declarations
@@ -217,6 +219,8 @@ def look_of(declarations: str) -> str | None:
     declarations = declarations.lower()
     if "through" in declarations and _STRUCK.search(declarations):
         return "s"
+    if "linear-gradient(" in declarations and _STRIPE.search(declarations):
+        return "crossed"
     if "overline" in declarations and _OVERLINED.search(declarations):
         return "overlined"
     if "bidi-override" in declarations and "rtl" in declarations:
