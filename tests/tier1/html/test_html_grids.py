@@ -28,10 +28,14 @@ def stack(first, others="row", cell="div"):
         HEAD + BODY,
         f"<div><div>{HEAD}</div> <div><div>{BODY}</div></div></div>",
         HEAD.replace("Sugar", "Sugar<th>") + BODY,
+        HEAD.replace("<th>", "<td>") + BODY,
+        HEAD + BODY.replace("<tr>", "<thead><tr><th>Kind<th>Sugar<tbody><tr>", 1),
     ],
 )
 def test_a_value_keeps_its_column(html):
-    assert TABLE in markdown(html)
+    text = markdown(html)
+    assert TABLE in text
+    assert text.count("Sugar") == 1
 
 
 @pytest.mark.parametrize(
@@ -53,7 +57,8 @@ def test_boxes_with_no_header_or_no_fixed_columns_stay_lines(html):
     [
         f"{HEAD}<p>No rows match.</p>{BODY}",
         HEAD + BODY.replace("<tr>", "<thead><tr><th>Tree<th>Age<tbody><tr>", 1),
+        HEAD + BODY.replace("<tr>", "<tr><th>Tree<th>Age<tr>", 1),
     ],
 )
 def test_an_empty_table_lends_no_header_to_another(html):
-    assert TABLE not in markdown(html)
+    assert "| Kind | Sugar |\n| --- | --- |\n\n" in markdown(html)

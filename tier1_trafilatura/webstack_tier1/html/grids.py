@@ -1,12 +1,20 @@
 """Tables that a page builds from boxes, or in two halves. As mere lines, a value would lose its column."""
 
 import re
-from itertools import groupby, islice, pairwise
+from itertools import groupby, islice, pairwise, takewhile
 
 from turbohtml import Element
 
 from webstack_tier1.html.cascade import Cascade
-from webstack_tier1.html.dom import ANY_BLOCK, cells_of, child_elements, has_few_children, plain, rows_of
+from webstack_tier1.html.dom import (
+    ANY_BLOCK,
+    cells_of,
+    child_elements,
+    drop,
+    has_few_children,
+    plain,
+    rows_of,
+)
 
 _NO_CELL = f"{ANY_BLOCK}, img, button, input"
 _SIXTH_CELL = "div > :is(div, span):nth-child(6):not(:has(div, p, a, img))"
@@ -39,18 +47,19 @@ def tabulate_boxes(body: Element, cascade: Cascade) -> None:
 def _join_halves(tables: list[Element]) -> None:
     """So that the header stays in view, a scrolling table has it in a table of its own."""
     for upper, lower in pairwise(tables):
-        if upper.select_one("td") or not (heads := rows_of(upper)) or not (rows := rows_of(lower)):
+        if upper.select_one("tbody td") or not (heads := rows_of(upper)) or not (rows := rows_of(lower)):
             continue
-        widths = {len(cells_of(heads[-1])), len(cells_of(heads[-1])) - 1}  # One more for the scroll bar.
-        if len(cells_of(rows[-1])) in widths and _follows(upper, lower) and not _has_a_header(lower):
-            lower.remove("thead")
+        width = len(cells_of(heads[-1]))  # Perhaps with one more cell, over the scroll bar.
+        own = list(takewhile(lambda row: not row.select_one("tbody td"), rows))
+        is_same = _names(own) in ([], _names(heads))
+        if is_same and len(cells_of(rows[-1])) in (width, width - 1) and _follows(upper, lower):
+            drop(own)
             lower.insert(0, Element("thead", children=heads))
             upper.extract()
 
 
-def _has_a_header(table: Element) -> bool:
-    head = table.select_one("thead")
-    return bool(head and head.text.strip())
+def _names(rows: list[Element]) -> list[str]:
+    return [name for row in rows for name in map(plain, cells_of(row)) if name]
 
 
 def _follows(upper: Element, lower: Element) -> bool:

@@ -54,7 +54,8 @@ def _holds_data(table: Element) -> bool:
         nesting = sum(1 for cells in rows if any(cell.select_one("table") for cell in cells))
         is_brief = all(len(plain(cell)) <= _MAX_REPEATED_CHARS for cells in rows for cell in cells)
         names_columns = len(rows[0]) > 1 and all(cell.tag == "th" for cell in rows[0])
-        return has_header and (nesting * 4 < len(rows) or (names_columns and is_brief))
+        fits_a_cell = is_brief and not table.select_one("table table th + th")  # Else it has columns too.
+        return has_header and (nesting * 4 < len(rows) or (names_columns and fits_a_cell))
     if has_header:
         return not table.select_one("h1, article, [class*=postbody]")
     if len(rows) == 1 and table.select_one("div, p, ul, ol, br, img"):

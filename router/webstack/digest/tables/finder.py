@@ -60,12 +60,7 @@ class TableFinder:
         """In the page's order."""
         if self._document.header_start is not None:
             return [self._csv(self._document.header_start)]
-        found: list[Table | UnconvertedTable] = []
-        for table in self._in_the_text():
-            if found and self._document.kind == "html" and (whole := _reunited(found[-1], table)):
-                found[-1] = whole
-            else:
-                found.append(table)
+        found = list(self._in_the_text())
         is_whole_page = self._span == (0, len(self._layout.text))
         for text in self._document.other_tables if is_whole_page else ():
             note = TableNote.load(text)
@@ -173,15 +168,6 @@ class TableFinder:
             if not (depth := depth + (-1 if tag[1] else 1)):
                 return tag.end()
         return len(text)
-
-
-def _reunited(head: Table | UnconvertedTable, body: Table | UnconvertedTable) -> Table | None:
-    """To hold its header still while its rows scroll, a grid draws the two as separate tables."""
-    if not (isinstance(head, Table) and isinstance(body, Table)) or head.rows or head.heading != body.heading:
-        return None
-    fits = body.rows and body.header in ([], head.header) and len(body.rows[0]) == len(head.header)
-    update = {"header": head.header, "caption": head.caption or body.caption}
-    return body.model_copy(update=update) if fits else None
 
 
 def _cells(line: str) -> list[str]:
