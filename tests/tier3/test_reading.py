@@ -215,7 +215,7 @@ async def test_what_a_linked_sheet_draws_beside_and_between_texts_is_read(browse
     css = """.a::before { content: "-" } .b::after { content: "." attr(data-c) }
     .row { display: flex; gap: 9px }
     .tip::after { content: "Copied"; opacity: 0 } .own { display: block } .pad { padding-right: 6px }"""
-    sheet = site.serve("/drawn.css", css, content_type="text/css")
+    sheet = site.serve("/drawn.css", css, content_type="text/css", delay=0.7)
     body = f"""<link rel="stylesheet" href="{sheet}"><p>Up <span class="a">4.2%</span>
     to <span class="b" data-c="40">$27</span>, <span class="tip">we think</span>.</p>
     <p class="row"><span><b>12</b></span><span>18</span></p><p>In 20<span>24</span>, <i class="pad">7</i>9</p>

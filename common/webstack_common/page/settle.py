@@ -27,6 +27,8 @@ class PageState(BaseModel, frozen=True):
     """It has scripts or a refresh, and so may change."""
     working: bool
     """A timer, a worker or a request is pending, or the browser cannot tell."""
+    styling: bool = False
+    """A style sheet may be on its way, which can hide text or draw a sign."""
     only_timers: bool = False
     """Nothing else is pending, so to run the timers early is as good as to wait for them."""
 
@@ -82,7 +84,8 @@ class Settling:
             self._chars, self._filled_at = -_GROWTH_CHARS, math.inf
         if state.chars > MAX_BYTES[Format.HTML] or state.elements > _MAX_ELEMENTS:
             return True  # It can only get further past the size limit.
-        if not state.parsing and (not state.active or len(self.documents) > _MAX_DOCUMENTS):
+        may_change = state.active or state.styling
+        if not state.parsing and (not may_change or len(self.documents) > _MAX_DOCUMENTS):
             return True
         patience = _patience(state)
         self.has_content = patience is not _NO_CONTENT
