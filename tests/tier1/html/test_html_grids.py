@@ -62,3 +62,9 @@ def test_boxes_with_no_header_or_no_fixed_columns_stay_lines(html):
 )
 def test_an_empty_table_lends_no_header_to_another(html):
     assert "| Kind | Sugar |\n| --- | --- |\n\n" in markdown(html)
+
+
+def test_joined_halves_keep_the_caption():
+    assert f"Apples\n\n{TABLE}" in markdown(
+        HEAD.replace("<thead>", "<caption>Apples</caption><thead>") + BODY
+    )

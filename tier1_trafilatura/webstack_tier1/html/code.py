@@ -6,7 +6,7 @@ from itertools import islice
 from turbohtml import Element, Text
 
 from webstack_tier1.html.diffs import sign_lines
-from webstack_tier1.html.dom import child_elements, drop, in_sentence, label, names, plain
+from webstack_tier1.html.dom import STYLED_AS_BLOCK, child_elements, drop, in_sentence, label, names, plain
 from webstack_tier1.html.name_index import NameIndex
 from webstack_tier1.html.notation import mark_scripts
 
@@ -25,7 +25,7 @@ _FURNITURE = (
 )
 _LINES = (
     "div, p, li, tr, pre, .line, .code-line, .token-line, .cm-line, .giallo-l, code > .block, "
-    "[data-line]:not(code), span[style*='display:block'], span[style*='display: block']"
+    f"[data-line]:not(code), {STYLED_AS_BLOCK}"
 )
 _LANGUAGE = re.compile(
     r"(?:^|\s)(?:language-|lang[-:]|highlight-(?:source-|text-)?|brush:\s*|sourceCode\s+|hljs\s+(?!lang)|src-)([\w+#-]+)"

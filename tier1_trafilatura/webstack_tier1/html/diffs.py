@@ -4,7 +4,7 @@ import re
 
 from turbohtml import Element, Text
 
-from webstack_tier1.html.dom import child_elements, label, make
+from webstack_tier1.html.dom import STYLED_AS_BLOCK, child_elements, label, make
 from webstack_tier1.html.name_index import NameIndex
 
 _MARKERS = (
@@ -121,12 +121,7 @@ def _tint(line: Element) -> str:
 
 
 def _is_whole_line(line: Element) -> bool:
-    if (
-        line.tag == "div"
-        or "line" in label(line)
-        or line.has_class("block")
-        or "block" in (line.attr("style") or "")
-    ):
+    if "line" in label(line) or line.matches(f"div, .block, {STYLED_AS_BLOCK}"):
         return True
     before, after = line.previous_sibling, line.next_sibling
     if line.parent is None or not isinstance(line.parent, Element) or line.parent.tag not in ("pre", "code"):

@@ -10,6 +10,7 @@ def names(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
 
 
+STYLED_AS_BLOCK = "span[style*='display:block'], span[style*='display: block']"
 HEADINGS = names("h1 h2 h3 h4 h5 h6")
 BLOCK_TAGS = HEADINGS | names(
     "address article aside blockquote body caption center dd details dialog dir div dl dt fieldset "

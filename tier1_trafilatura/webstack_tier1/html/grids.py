@@ -40,8 +40,7 @@ def tabulate_boxes(body: Element, cascade: Cascade) -> None:
         for width, run in groupby(child_elements(holder) if holder else (), _count_cells):
             if width > 1 and _is_a_headed_stack(lines := list(run)):
                 lines[0].insert_before(_table([child_elements(line) for line in lines]))
-                for line in lines:
-                    line.extract()
+                drop(lines)
 
 
 def _join_halves(tables: list[Element]) -> None:
@@ -55,6 +54,8 @@ def _join_halves(tables: list[Element]) -> None:
         if is_same and len(cells_of(rows[-1])) in (width, width - 1) and _follows(upper, lower):
             drop(own)
             lower.insert(0, Element("thead", children=heads))
+            for caption in upper.select("caption"):
+                lower.insert(0, caption)
             upper.extract()
 
 

@@ -27,7 +27,7 @@ _PRICE_IN_PIECES = re.compile(
 )
 _PRICE_HOLDER = "[class*=price i], [class*=amount i], [class*=cost i], [itemprop=price]"
 _PRICE_HEADING = re.compile(
-    rf"(?i:\b(?:price|fare|fee|preis|prix|precio|prezzo|preço|prijs|cena))|{CURRENCY}"
+    rf"(?i:\b(?:price|fare|fee|preis|prix|precio|prezzo|preço|prijs|cena)[se]?\b)|{CURRENCY}"
 )
 _NUMERATOR = re.compile(r"(?<![a-z])(?:num|numer\w*|top)(?![a-z])", re.I)
 _DENOMINATOR = re.compile(r"(?<![a-z])(?:den|denom\w*|bottom)(?![a-z])", re.I)
