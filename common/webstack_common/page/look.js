@@ -43,7 +43,7 @@ function look(skipMs) {
   const navigation = performance.getEntriesByType("navigation")[0];
   const refresh = document.querySelector("meta[http-equiv=refresh i]");
   const refreshing = parseFloat(refresh?.getAttribute("content")) <= 10;
-  const sheets = [...document.querySelectorAll("link[rel~=stylesheet i],style")];
+  const sheets = () => [...document.querySelectorAll("link[rel~=stylesheet i],style")];
   const isFetched = (sheet) => sheet.localName === "link" || sheet.textContent.includes("@import");
   return {
     ...seen,
@@ -51,7 +51,7 @@ function look(skipMs) {
     document: performance.timeOrigin,
     status: navigation?.responseStatus || null,
     parsing: document.readyState === "loading" && !navigation?.domInteractive, // Not after a late document.write.
-    styling: document.readyState !== "complete" && sheets.some(isFetched),
+    styling: document.readyState !== "complete" && sheets().some(isFetched),
     active: refreshing || !!document.querySelector("script,[onload]") || state?.timers.size > 0,
     working: refreshing || !state || state.timers.size + state.channels.size > 0,
     only_timers: !refreshing && state?.channels.size === 0 && state.requests.size === 0,
