@@ -33,6 +33,7 @@ Work = Callable[[sqlite3.Connection], T]
 log = structlog.get_logger()
 
 _FAULT_SHOWN_SECONDS = 10.0
+_READS_AT_ONCE = 40
 _FOUND_ROWS = 20_000
 _BATCH_SECONDS = 0.02
 _BATCH_PAGES = 1000
@@ -59,6 +60,7 @@ class Database:
         self._migrations = migrations
         self._keep_damaged = keep_damaged
         self._thread = ThreadPoolExecutor(1, thread_name_prefix=path.name)
+        self._readers = ThreadPoolExecutor(_READS_AT_ONCE, thread_name_prefix=path.name)
         self._writer: sqlite3.Connection | None = None
         self._peeker: sqlite3.Connection | None = None
         self._peeking = threading.Lock()
@@ -88,7 +90,7 @@ class Database:
 
         if self._writer is not None:
             with suppress(Exception):
-                return await anyio.to_thread.run_sync(run, abandon_on_cancel=True)
+                return await asyncio.wrap_future(self._readers.submit(run))
         # Only the writer's thread opens, mends and reports.
         return await self.run(work)
 
@@ -143,6 +145,8 @@ class Database:
     async def close(self) -> None:
         self._closed = True
         with anyio.CancelScope(shield=True):
+            # A read outlives a caller who left, and would make the log's files anew.
+            await asyncio.wrap_future(self._thread.submit(self._readers.shutdown))
             await asyncio.wrap_future(self._thread.submit(self._disconnect))
         self._thread.shutdown()
 
